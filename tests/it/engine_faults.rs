@@ -282,3 +282,42 @@ fn a_reserved_handle_is_lost_in_a_saved_scene() {
     // The new block could not reuse the reserved slots, so the pool has grown.
     assert!(world.node_count() == count && world.graph().capacity() as usize > count);
 }
+
+/// The broad phase rebuilds another part of its tree on each step, in a cycle of 32. That sets the
+/// order in which new contacts are solved.
+#[test]
+fn a_heap_ends_differently_after_another_number_of_idle_steps() {
+    let heap_after = |idle_ticks| {
+        let mut world = stock_world();
+        *world.graph_mut().physics.gravity = Vec3::y() * -9.81;
+        world.add_block(-Vec3::y(), Vec3::new(20.0, 1.0, 20.0), Quat::identity());
+        world.run(idle_ticks);
+
+        let mut boxes = Vec::new();
+        for index in 0..40 {
+            let centre = Vec3::new(
+                (index % 3) as f32 * 0.35,
+                0.5 + (index / 3) as f32 * 0.5,
+                0.0,
+            );
+            let node = world.add_block(
+                centre,
+                Vec3::repeat(0.15),
+                Quat::new(Vec3::repeat(0.02 * index as f32)),
+            );
+            world.graph_mut()[node]
+                .as_rigid_body_mut()
+                .set_body_type(RigidBodyType::Dynamic);
+            boxes.push(node);
+        }
+        world.run(200);
+        Vec::from_iter(
+            boxes
+                .iter()
+                .map(|&node| world.graph()[node].global_position()),
+        )
+    };
+
+    assert_ne!(heap_after(0), heap_after(7));
+    assert_eq!(heap_after(0), heap_after(32));
+}

@@ -234,25 +234,25 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
             "give its slot a Bone",
         ),
     ];
-    for (index, (path, kind, expected_text)) in cases.into_iter().enumerate() {
+    for (path, kind, expected_text) in cases {
         // Asking twice must still give only one message.
         for _ in 0..2 {
             world.equip(character, Slot::Cloth, path.clone());
         }
         let problems = world.manager(character).problems();
         assert_eq!(
-            (problems.len(), problems[index].kind),
-            (index + 1, kind),
+            (problems.len(), problems[0].kind),
+            (1, kind),
             "{problems:?}"
         );
         assert!(
-            problems[index].message.contains(expected_text),
+            problems[0].message.contains(expected_text),
             "{}",
-            problems[index]
+            problems[0]
         );
-        assert_eq!(problems[index].subject, path.display().to_string());
+        assert_eq!(problems[0].subject, path.display().to_string());
         assert_eq!(
-            log_lines_with(&problems[index].to_string()).len(),
+            log_lines_with(&problems[0].to_string()).len(),
             1,
             "{}",
             path.display()

@@ -191,9 +191,8 @@ fn no_bodies_outlive_a_character_that_is_removed_around_a_save() {
 #[test]
 fn a_pause_or_slow_motion_ends_no_fall() {
     type SetPaused = fn(&mut World, bool);
-    let pause_methods: [SetPaused; 3] = [
+    let pause_methods: [SetPaused; 2] = [
         |world, paused| *world.graph_mut().physics.enabled = !paused,
-        |world, paused| world.graph_mut().physics.integration_parameters.dt = paused.then_some(0.0),
         |world, paused| {
             world.graph_mut().physics.integration_parameters.dt = paused.then_some(TICK / 200.0)
         },

@@ -404,3 +404,33 @@ fn only_a_model_with_no_colours_takes_the_image_of_its_name() {
         );
     }
 }
+
+/// On Unix, a path that starts with two slashes names a local file. So the files here are read if,
+/// and only if, the importer would have asked a Windows host for them.
+#[test]
+#[cfg(unix)]
+fn a_path_to_a_network_share_is_never_opened() {
+    let mut world = World::default();
+    let texture = write_solid_png(world.path("share/deep/secret-4712.png"), [255, 0, 0, 255]);
+    for (number, slash) in ["/", "%5C"].into_iter().enumerate() {
+        let uri = format!("{slash}{}", texture.display());
+        let model =
+            world.spawn(textured_triangle(&uri).write(world.path(&format!("models/{number}.glb"))));
+        assert_eq!(
+            bound_texture(&world, model, "diffuseTexture"),
+            None,
+            "{uri}"
+        );
+    }
+
+    let triangle = Glb::triangle();
+    let buffer = world.path("share/deep/triangle.bin");
+    std::fs::write(&buffer, &triangle.bin).unwrap();
+    let model = write_as_gltf(
+        &triangle,
+        &format!("/{}", buffer.display()),
+        world.path("models/a.gltf"),
+    );
+    let problem = world.load_model(model).unwrap_err();
+    assert!(problem.message.contains("another computer"), "{problem}");
+}

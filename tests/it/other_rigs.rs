@@ -338,3 +338,34 @@ fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
         }
     }
 }
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn a_death_starts_from_a_clip_whose_files_were_still_loading_when_the_body_was_spawned() {
+    let mut world = World::with_floor();
+    let hero = world.character(third_party_rig(
+        "quaternius-universal-gltf/Superhero_Male_FullBody.gltf",
+    ));
+    let mut clips = ClipPlayer::default();
+    for file in [
+        "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
+        "kaykit-adventurers/Knight.glb",
+    ] {
+        let resources = &world.executor.resource_manager;
+        clips
+            .files
+            .push(dollworks::import::request(resources, &third_party_rig(file)).ok());
+    }
+    world.add(hero, clips);
+    world.add(hero, RagdollController::default());
+    world.wait_until(|world| world.script::<ClipPlayer>(hero).is_ready());
+    world.script::<ClipPlayer>(hero).play("get_up_back");
+    world.run(30);
+    let before = world.bone_positions(hero);
+
+    world.ragdoll(hero).kill();
+    world.run(1);
+
+    let jump = max_pairwise_gap(&before, &world.bone_positions(hero));
+    assert!(jump < 0.1, "a bone jumped {jump} m");
+}

@@ -5,6 +5,7 @@
 //! cloth=hoodie:forest`, where `forest` is a variant, or recolouring.
 
 use dollworks::packs::{Download, Index, Pack, PackFile};
+use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
@@ -118,7 +119,7 @@ impl Shipped {
     }
 }
 
-/// A way for the server to answer wrongly.
+/// A way for the server to answer wrongly, or unusually.
 #[derive(Clone)]
 enum Fault {
     /// Answers with status 404.
@@ -127,10 +128,14 @@ enum Fault {
     Changed,
     /// Closes the connection after half of the file.
     Cut,
+    /// Compresses the file with gzip, and says so.
+    Gzipped,
     /// Declares no length, and keeps sending until the client hangs up.
     Endless,
     /// Sends this text in place of the file, as a network that wants a sign-in does.
     Page(&'static str),
+    /// Takes two seconds over the second half of the file, with no pause longer than a tenth of one.
+    Trickles,
     /// Sends half of the file, and the rest once the channel's sender sends or is dropped.
     Stalls(Arc<Mutex<mpsc::Receiver<()>>>),
 }
@@ -157,11 +162,17 @@ fn read_request_path(stream: &TcpStream) -> String {
 /// Sends `body` in two halves, spoiled by the fault if there is one. Write errors are ignored,
 /// since a client hangs up on a download that it refuses.
 fn respond(mut stream: TcpStream, mut body: Vec<u8>, fault: Option<Fault>) {
+    if matches!(fault, Some(Fault::Gzipped)) {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(&body).unwrap();
+        body = encoder.finish().unwrap();
+    }
     let half = body.len() / 2;
     let length = format!("Content-Length: {}\r\n", body.len());
     let head = match fault {
         Some(Fault::Missing) => format!("404 Not Found\r\n{length}"),
         Some(Fault::Endless) => "200 OK\r\n".into(),
+        Some(Fault::Gzipped) => format!("200 OK\r\nContent-Encoding: gzip\r\n{length}"),
         _ => format!("200 OK\r\n{length}"),
     };
     if matches!(fault, Some(Fault::Changed)) {
@@ -173,6 +184,13 @@ fn respond(mut stream: TcpStream, mut body: Vec<u8>, fault: Option<Fault>) {
         .ok();
     match fault {
         Some(Fault::Cut) => return,
+        Some(Fault::Trickles) => {
+            for piece in body[half..].chunks(half.div_ceil(20)) {
+                std::thread::sleep(Duration::from_millis(100));
+                stream.write_all(piece).ok();
+            }
+            return;
+        }
         Some(Fault::Endless) => while stream.write_all(&body).is_ok() {},
         Some(Fault::Stalls(resume)) => {
             resume.lock().unwrap().recv().ok();
@@ -205,7 +223,10 @@ impl Server {
                     .map(|(_, fault)| fault);
                 let body: Vec<u8> = match fault {
                     Some(Fault::Page(page)) => page.into(),
-                    _ => fs::read(folder.join(path.replace("%20", " "))).unwrap(),
+                    _ => {
+                        let without_query = path.split('?').next().unwrap();
+                        fs::read(folder.join(without_query.replace("%20", " "))).unwrap()
+                    }
                 };
                 requested_paths.lock().unwrap().push(path);
                 respond(stream, body, fault);
@@ -580,4 +601,150 @@ fn an_address_can_have_a_space_or_name_the_index() {
         .unwrap();
         assert_eq!(server.take_requests(), ["winter%20pack/index.json"]);
     }
+}
+
+#[test]
+fn the_query_of_an_address_goes_with_every_request() {
+    let mut game = Shipped::new();
+    let server = Server::start(game.pack.path().into());
+    let url = format!("{}index.json?token=a/b#top", server.url);
+    game.add(&Pack::from_url(&url, download(game.world.path("downloads"))).unwrap())
+        .unwrap();
+
+    assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
+    let requests = server.take_requests();
+    assert_eq!(requests.len(), 3);
+    assert!(
+        requests.iter().all(|path| path.ends_with("?token=a/b")),
+        "{requests:?}"
+    );
+}
+
+#[test]
+fn a_pack_arrives_from_a_server_that_compresses_and_over_a_slow_line() {
+    for fault in [("", Fault::Gzipped), ("blazer.glb", Fault::Trickles)] {
+        let mut game = Shipped::new();
+        let server = Server::start(game.pack.path().into());
+        server.break_on(Some(fault));
+        let mut download = download(game.world.path("downloads"));
+        download.file_timeout = Duration::from_millis(1500);
+        game.add(&Pack::from_url(&server.url, download).unwrap())
+            .unwrap();
+
+        assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
+    }
+}
+
+#[test]
+fn a_download_that_stalls_does_not_hold_up_the_next_level() {
+    let mut game = Shipped::new();
+    let server = Server::start(game.pack.path().into());
+    let pack = Pack::from_url(&server.url, download(game.world.path("downloads"))).unwrap();
+    game.add(&pack).unwrap();
+    let _resume = server.stall("blazer.glb");
+    let world = &mut game.world;
+    world.manager(game.character).equip(Slot::Cloth, "blazer");
+    world.wait_until(|_| pack.progress().is_some());
+
+    world.set_scene(fyrox::scene::Scene::new());
+    let doll = world.character(world.path("characters/doll/doll.glb"));
+    let mut manager = EquipmentManager::default();
+    *manager.folder = world.path("characters").display().to_string();
+    manager.equip(Slot::Cloth, "hoodie");
+    world.add(doll, manager);
+
+    world.wait_until(|world| {
+        let is_dressed = world.manager(doll).is_ready();
+        assert_eq!(world.triangles(doll) > 0, is_dressed);
+        is_dressed
+    });
+    assert!(pack.progress().is_some(), "the download has ended");
+}
+
+#[test]
+fn the_download_of_an_item_goes_when_its_pack_no_longer_lists_it() {
+    let mut game = Shipped::new();
+    let server = Server::start(game.pack.path().into());
+    let cache = game.world.path("downloads");
+    let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
+    game.add(&pack).unwrap();
+    game.wear("cloth=blazer");
+    game.wear("cloth=t_shirt");
+    let is_downloaded = |path: &str| {
+        let file = pack
+            .index()
+            .files
+            .iter()
+            .find(|file| file.path == path)
+            .unwrap();
+        cache.join(&file.sha256).exists()
+    };
+    assert!(is_downloaded(BLAZER));
+
+    let mut files = pack.index().files.clone();
+    files.retain(|file| !file.path.contains("blazer"));
+    fs::write(
+        game.pack.path().join(Index::FILE),
+        serde_json::to_vec(&Index::new(files)).unwrap(),
+    )
+    .unwrap();
+    Pack::from_url(&server.url, download(&cache)).unwrap();
+
+    assert!(!is_downloaded(BLAZER) && is_downloaded("doll/cloth/t_shirt.glb"));
+}
+
+#[test]
+fn a_pack_outlasts_a_hot_reload() {
+    let mut game = Shipped::new();
+    game.add(&Pack::from_folder(game.pack.path()).unwrap())
+        .unwrap();
+
+    // A hot reload makes the engine list its files afresh.
+    game.world.rescan();
+
+    assert_eq!(game.tops(), ["blazer", "hoodie", "t_shirt"]);
+    assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
+}
+
+#[test]
+fn an_item_from_a_pack_may_have_only_the_scripts_that_the_game_allows() {
+    let mut game = Shipped::new();
+    let hoodie = game.world.path("characters/doll/cloth/hoodie.glb");
+    let prefab = game.world.prefab_with("bugged.rgs", hoodie, |graph, root| {
+        let bug =
+            PivotBuilder::new(BaseBuilder::new().with_script(Listener::default())).build(graph);
+        graph.link_nodes(bug, root);
+    });
+    let bytes = fs::read(prefab).unwrap();
+    let file = PackFile::new(
+        "doll/cloth/bugged.rgs".into(),
+        &bytes,
+        Some(fyrox::core::Uuid::from_u128(77)),
+    );
+    fs::write(game.pack.path().join(&file.path), bytes).unwrap();
+    fs::write(
+        game.pack.path().join(Index::FILE),
+        serde_json::to_vec(&Index::new(vec![file])).unwrap(),
+    )
+    .unwrap();
+    game.add(&Pack::from_folder(game.pack.path()).unwrap())
+        .unwrap();
+    let has_bug = |world: &World| {
+        world
+            .graph()
+            .linear_iter()
+            .any(|node| node.has_script::<Listener>())
+    };
+
+    assert_eq!(game.wear("cloth=bugged"), "doll; cloth=hoodie");
+    assert!(!has_bug(&game.world));
+    let problem = game.world.manager(game.character).problems()[0].to_string();
+    assert!(
+        problem.contains("Listener") && problem.contains("allow_script"),
+        "{problem}"
+    );
+
+    dollworks::packs::allow_script::<Listener>(&game.world.executor.resource_manager);
+    assert_eq!(game.wear("cloth=bugged"), "doll; cloth=bugged");
+    assert!(has_bug(&game.world));
 }

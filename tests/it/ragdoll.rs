@@ -546,15 +546,17 @@ fn simulate_props(with_death: bool) -> PropSimulation {
     }
 
     let mut positions = Vec::new();
+    let mut solver_passes = 0;
     for _ in 0..240 {
         world.step(TICK);
+        let parameters = &world.graph().physics.integration_parameters;
+        solver_passes = solver_passes.max(parameters.num_internal_pgs_iterations);
         for &prop in &props {
             positions.push(world.graph()[prop].global_position());
         }
     }
-    let parameters = &world.graph().physics.integration_parameters;
     PropSimulation {
-        solver_passes: parameters.num_internal_pgs_iterations,
+        solver_passes,
         positions,
     }
 }
@@ -563,7 +565,7 @@ fn simulate_props(with_death: bool) -> PropSimulation {
 fn more_solver_passes_do_not_upset_ordinary_bodies() {
     let without_death = simulate_props(false);
     let with_death = simulate_props(true);
-    // A death raises the whole scene's setting from the engine's default to the ragdoll's.
+    // A fall raises the whole scene's setting from the engine's default to the ragdoll's.
     assert_eq!(
         (without_death.solver_passes, with_death.solver_passes),
         (1, 4)

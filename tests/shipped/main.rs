@@ -7,3 +7,4 @@ mod items;
 mod springs;
 mod stored_game;
 mod tailoring;
+mod together;

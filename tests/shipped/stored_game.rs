@@ -1,9 +1,9 @@
-//! A game that was saved in format 2 of the library's scripts opens with the art that ships. Never
-//! change this fixture: players have files like it.
+//! Games that were saved in formats 2 and 3 of the library's scripts open with the art that ships.
+//! Never change these fixtures: players have files like them.
 
 use tests::{prelude::*, stored};
 
-/// The saved game has five dressed characters, each named for its state. Falling is about to land
+/// This game is of format 2, and has five dressed characters, each named for its state. Falling is about to land
 /// on Frozen, a corpse at rest. Packed is a corpse that a Crowd Budget had turned into a single
 /// node, and Alive has dropped its shoes.
 #[test]
@@ -42,4 +42,41 @@ fn a_saved_game_goes_on_from_each_state() {
             "doll; cloth=hoodie; hair=ponytail; pants=pleated_skirt; shoes=sneakers; weight:30"
         );
     }
+}
+
+/// This game is of format 3, and was saved with work unfinished. Changing has been asked for a new
+/// body and clothes, and Doomed to die. KnockedDown is in mid-fall. Looted is a corpse that has
+/// dropped its hair, and been given other hair since.
+#[test]
+fn a_saved_game_finishes_what_had_only_been_asked_for() {
+    let mut world = World::shipped();
+    let scene = world.unzip_scene(&stored::fixture("saved-game-3.rgs.gz"));
+    world.open_fully_loaded(&scene);
+    let [changing, doomed, knocked_down, looted] =
+        ["Changing", "Doomed", "KnockedDown", "Looted"].map(|name| world.node_named(name));
+
+    world.settle(changing);
+    world.settle(looted);
+    world.run_until_frozen(doomed);
+    world.run_until_frozen(knocked_down);
+    world.run(2);
+
+    assert_eq!(
+        world.look(changing),
+        "burly; hair=curls; pants=jeans; weight:30"
+    );
+    assert!(world.position(doomed, "Hips").z > 1.0, "the blast is lost");
+    assert_eq!(world.look(looted), "doll; cloth=hoodie; hair=ponytail");
+    let parameters = &world.graph().physics.integration_parameters;
+    assert_eq!(parameters.num_internal_pgs_iterations, 1);
+
+    let budget = world.node_named("Budget");
+    assert_eq!(*world.script::<RagdollBudget>(budget).grace_time, 7.0);
+    *world.script::<RagdollBudget>(budget).max_corpses = 1;
+    world.run(8 * 60);
+    let is_there = |character| world.graph().is_valid_handle(character);
+    assert_eq!(
+        [knocked_down, doomed, looted].map(is_there),
+        [true, false, false]
+    );
 }

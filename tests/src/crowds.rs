@@ -32,35 +32,22 @@ use fyrox::{
     },
 };
 
-/// Stands in for the renderer, and keeps the skinned vertices of each draw call, in world space.
+/// Stands in for the renderer, and keeps each draw call.
 #[derive(Default)]
 struct DrawCallRecorder {
-    vertices: Vec<Vec<Vec3>>,
+    calls: Vec<DrawCall>,
 }
 
-impl RenderDataBundleStorageTrait for DrawCallRecorder {
-    fn push_triangles(
-        &mut self,
-        _: &mut DynamicSurfaceCache,
-        _: &[VertexAttributeDescriptor],
-        _: &MaterialResource,
-        _: RenderPath,
-        _: u64,
-        _: Handle<Node>,
-        _: &mut dyn FnMut(VertexBufferRefMut, TriangleBufferRefMut),
-    ) {
-        unreachable!("characters are not batched");
-    }
+struct DrawCall {
+    surface: SurfaceResource,
+    instance: SurfaceInstanceData,
+}
 
-    fn push(
-        &mut self,
-        data: &SurfaceResource,
-        _: &MaterialResource,
-        _: RenderPath,
-        _: u64,
-        instance: SurfaceInstanceData,
-    ) {
-        let data = data.data_ref();
+impl DrawCall {
+    /// The surface's vertices after skinning, in world space.
+    fn world_vertices(&self) -> Vec<Vec3> {
+        let Self { surface, instance } = self;
+        let data = surface.data_ref();
         let vertices = data.vertex_buffer.iter().map(|vertex| {
             let skin = match vertex.read_4_u8(Usage::BoneIndices) {
                 Ok(bones) if !instance.bone_matrices.is_empty() => {
@@ -79,7 +66,34 @@ impl RenderDataBundleStorageTrait for DrawCallRecorder {
                 vertex.read_3_f32(Usage::Position).unwrap(),
             )
         });
-        self.vertices.push(vertices.collect());
+        vertices.collect()
+    }
+}
+
+impl RenderDataBundleStorageTrait for DrawCallRecorder {
+    fn push_triangles(
+        &mut self,
+        _: &mut DynamicSurfaceCache,
+        _: &[VertexAttributeDescriptor],
+        _: &MaterialResource,
+        _: RenderPath,
+        _: u64,
+        _: Handle<Node>,
+        _: &mut dyn FnMut(VertexBufferRefMut, TriangleBufferRefMut),
+    ) {
+        unreachable!("characters are not batched");
+    }
+
+    fn push(
+        &mut self,
+        surface: &SurfaceResource,
+        _: &MaterialResource,
+        _: RenderPath,
+        _: u64,
+        instance: SurfaceInstanceData,
+    ) {
+        let surface = surface.clone();
+        self.calls.push(DrawCall { surface, instance });
     }
 }
 
@@ -110,6 +124,18 @@ impl World {
 
     /// Returns the world vertices of each draw call that the nodes at or under `root` ask for.
     pub fn draw_calls(&self, root: Handle<Node>) -> Vec<Vec<Vec3>> {
+        let nodes = self.graph().traverse_iter(root);
+        let calls = nodes.flat_map(|(_, node)| self.draw_calls_of(node));
+        calls.map(|call| call.world_vertices()).collect()
+    }
+
+    /// Returns the surfaces that one node asks the renderer to draw.
+    pub fn surfaces_drawn_by(&self, node: &Node) -> Vec<SurfaceResource> {
+        let calls = self.draw_calls_of(node).into_iter();
+        calls.map(|call| call.surface).collect()
+    }
+
+    fn draw_calls_of(&self, node: &Node) -> Vec<DrawCall> {
         let mut recorder = DrawCallRecorder::default();
         let mut ctx = RenderContext {
             render_mask: BitMask::all(),
@@ -121,9 +147,7 @@ impl World {
             render_pass_name: &ImmutableString::new("GBuffer"),
             dynamic_surface_cache: &mut DynamicSurfaceCache::default(),
         };
-        for (_, node) in self.graph().traverse_iter(root) {
-            _ = node.collect_render_data(&mut ctx);
-        }
-        recorder.vertices
+        _ = node.collect_render_data(&mut ctx);
+        recorder.calls
     }
 }

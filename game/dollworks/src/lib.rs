@@ -143,6 +143,7 @@ pub mod problem;
 mod ranges;
 pub mod ray;
 mod runtime;
+mod stored;
 mod text;
 mod workarounds;
 

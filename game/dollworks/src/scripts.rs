@@ -12,6 +12,7 @@ use crate::{
     import,
     locomotion::Locomotion,
     orbit_camera::OrbitCamera,
+    packs,
     pose::{clip_player::ClipPlayer, runner::PoseRunner},
     problem::Problem,
     ragdoll::{RagdollBudget, RagdollController},
@@ -101,6 +102,10 @@ impl ScriptKind {
 /// as `Self`.
 pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     import::install(ctx);
+    // These two only describe an item, so one from a pack may have them.
+    packs::allow_script::<Outfit>(ctx.resource_manager);
+    packs::allow_script::<HumanoidMap>(ctx.resource_manager);
+
     // `Packed` is a node and not a script. It draws a crowd's character while the bones of that
     // character are out of the scene.
     ctx.serialization_context

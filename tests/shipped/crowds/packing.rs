@@ -321,10 +321,9 @@ fn it_rides_its_floor_and_bears_the_next_body() {
     let upper = world.character(DOLL);
     world.add(upper, RagdollController::default());
     // The upper body is laid out as the lower one lies, and is then dropped on it from 1 m.
-    let posture = world.controller(lower).posture(world.graph()).unwrap();
+    let mut posture = world.controller(lower).posture(world.graph()).unwrap();
+    posture.centre[1] += 1.0;
     world.ragdoll(upper).set_posture(posture);
-    world.run(2);
-    world.place(upper, Vec3::y());
     world.run(2);
     *world.ragdoll(upper).piles_up = true;
     world.ragdoll(upper).wake();

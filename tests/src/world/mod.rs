@@ -23,7 +23,7 @@ use fyrox::{
     asset::state::ResourceState,
     core::pool::Handle,
     resource::model::{ModelResource, ModelResourceExtension},
-    scene::{base::BaseBuilder, node::Node, pivot::PivotBuilder},
+    scene::{Scene, base::BaseBuilder, node::Node, pivot::PivotBuilder},
     script::{ScriptMessagePayload, ScriptTrait},
 };
 use std::{
@@ -143,6 +143,13 @@ impl World {
         let centre = Vec3::y() * -thickness / 2.0;
         let half_extents = Vec3::new(400.0, thickness / 2.0, 400.0);
         self.add_block(centre, half_extents, Quat::identity())
+    }
+
+    /// Adds a scene that runs beside the current one, and returns its handle.
+    pub fn add_scene(&mut self, scene: Scene) -> Handle<Scene> {
+        let scene = self.executor.scenes.add(scene);
+        self.executor.register_scripted_scene(scene);
+        scene
     }
 
     /// Returns the path of a file in the test's folder, and makes the folders above it.

@@ -30,6 +30,13 @@ impl World {
         self.graph()[self.bone(character, bone)].global_position()
     }
 
+    /// Returns the world position of a humanoid's head, whatever its bone is called.
+    pub fn head_position(&self, character: Handle<Node>) -> Vec3 {
+        let skeleton = self.skeleton(character);
+        let head = skeleton.rig.humanoid.bone(skeleton::Role::Head).unwrap();
+        self.graph()[skeleton.nodes[head]].global_position()
+    }
+
     /// Returns the world position of every joint, in the rig's order. A rig lists all of a
     /// model's nodes as bones, meshes too, and `joints` picks out the real ones.
     pub fn bone_positions(&self, character: Handle<Node>) -> Vec<Vec3> {

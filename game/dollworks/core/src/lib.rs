@@ -14,6 +14,7 @@
 
 pub mod animation;
 pub mod cache;
+pub mod gravity;
 pub mod json;
 pub mod math;
 pub mod mesh;

@@ -1,6 +1,6 @@
 //! Short names for the engine's vector types, and small helpers for transforms.
 
-use nalgebra::{Isometry3, Matrix3, Matrix4, Rotation3, Unit, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, Matrix3, Matrix4, Point3, Rotation3, Unit, UnitQuaternion, Vector3};
 
 /// A point or a vector in 3D.
 pub type Vec3 = Vector3<f32>;
@@ -101,6 +101,16 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
     Quat::from_axis_angle(&Unit::new_unchecked(axis), angle)
 }
 
+/// The part of `vector` that is at right angles to the unit vector `axis`.
+pub fn square_to(vector: Vec3, axis: Vec3) -> Vec3 {
+    vector - axis * vector.dot(&axis)
+}
+
+/// The transform that scales by `factor` about the point `pivot`.
+pub fn scaling_about(pivot: Vec3, factor: f32) -> Mat4 {
+    Mat4::new_scaling(factor).append_translation(&(pivot * (1.0 - factor)))
+}
+
 /// Whether no coordinate is infinite or NaN.
 pub fn is_finite(vector: &Vec3) -> bool {
     vector.iter().all(|coordinate| coordinate.is_finite())
@@ -118,6 +128,11 @@ pub fn percentile(values: &mut [f32], fraction: f32) -> Option<f32> {
 /// The translation and the rotation of a transform, without its scale.
 pub fn isometry(transform: &Mat4) -> Isometry3<f32> {
     Isometry3::from_parts(position(transform).into(), rotation(transform))
+}
+
+/// How far the rigid transform `shift` carries `point`.
+pub fn displacement(shift: &Isometry3<f32>, point: Vec3) -> Vec3 {
+    (shift * Point3::from(point)).coords - point
 }
 
 /// The 24 rotations that map axes onto axes, the identity first.

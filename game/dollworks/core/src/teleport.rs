@@ -9,6 +9,14 @@ const MAX_SPEED_CHANGE: f32 = 12.0;
 /// A shorter step is never a teleport, however short the tick. In metres, for a human.
 const MIN_DISTANCE: f32 = 0.1;
 
+/// Whether a `step` fits neither the velocity that the point had before nor a standing start.
+///
+/// So a sudden stop is no jump, and nor is the tick after one. The arguments are as for
+/// [`is_teleport`].
+pub fn is_jump(step: Vec3, earlier_velocity: Vec3, dt: f32, metre: f32) -> bool {
+    is_teleport(step, earlier_velocity, dt, metre) && is_teleport(step, Vec3::zeros(), dt, metre)
+}
+
 /// Whether a point that went `step` in `dt` seconds was put there, and did not move there.
 ///
 /// `expected_velocity` is how it moved before, or zero if that is not known. `metre` is the length

@@ -5,8 +5,11 @@
 //! graph.
 
 pub(crate) mod bones;
+pub(crate) mod capsule;
+mod latecomers;
 mod make;
 mod scene_state;
+mod skeletons;
 pub(crate) mod sweeper;
 pub(crate) mod system;
 mod tick;

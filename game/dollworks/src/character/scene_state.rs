@@ -3,12 +3,12 @@
 //! A pass is one run of the character system's stages over the nodes that have enrolled for them. A
 //! tick has one pass, and more if messages bring work after it.
 
-use super::work_budget::WorkBudget;
+use super::{latecomers::SpawnWatch, skeletons::SceneSkeletons, work_budget::WorkBudget};
 use crate::{
     crowd::lod::AnimationLod,
     equipment::scene_catalogs::SceneCatalogs,
     pose::limp::Revival,
-    ragdoll::{RagdollEvent, fall_broadphase::FallBroadphase},
+    ragdoll::{RagdollEvent, downed::DownedBodies, fall_broadphase::FallBroadphase},
 };
 use fyrox::{core::pool::Handle, fxhash::FxHashMap, scene::node::Node};
 
@@ -43,6 +43,10 @@ pub(crate) struct SceneState {
     pub tick_number: u64,
     /// The sum of the lengths of all ticks.
     pub seconds: f64,
+    /// The length of this tick, in seconds.
+    dt: f32,
+    /// The length of the tick before.
+    pub last_dt: f32,
     /// How much expensive work has been asked for in this tick.
     pub work_budget: WorkBudget,
     /// The animation LOD, which chooses how often each character is posed.
@@ -51,6 +55,14 @@ pub(crate) struct SceneState {
     pub has_chosen_lod: bool,
     /// Tells frozen corpses where other ragdolls are falling.
     pub fall_broadphase: FallBroadphase,
+    /// The bodies that are falling, frozen or getting up.
+    pub downed: DownedBodies,
+    /// The most solver passes that any falling ragdoll has asked for in this tick.
+    pub solver_passes_needed: usize,
+    /// The skeleton that each model's scripts share.
+    pub skeletons: SceneSkeletons,
+    /// Tells whether the scene must be searched for characters that have just been spawned.
+    pub spawn_watch: SpawnWatch,
     /// The item catalogs that the scene's Equipment Managers share.
     pub catalogs: SceneCatalogs,
     /// The ragdolls' changes of state that the budgets have yet to hear of.
@@ -63,6 +75,8 @@ pub(crate) struct SceneState {
     enrolled: [Vec<Handle<Node>>; STAGE_COUNT],
     /// Whether the message that starts a pass has been sent, and not yet received.
     pub is_pass_due: bool,
+    /// Whether the pass in progress is for characters whose scripts have not run in this tick.
+    pub is_ending_tick: bool,
 }
 
 impl SceneState {
@@ -92,7 +106,9 @@ impl SceneState {
     pub fn begin_tick(&mut self, dt: f32) {
         self.tick_number += 1;
         self.seconds += f64::from(dt);
-        self.work_budget = WorkBudget::default();
+        self.last_dt = std::mem::replace(&mut self.dt, dt);
+        self.work_budget.begin_tick();
+        self.solver_passes_needed = 0;
         for stage in [Stage::RagdollBudgets, Stage::PartBounds] {
             self.enrolled[stage as usize].clear();
         }

@@ -5,13 +5,19 @@
 //! starts another pass, over those characters alone.
 //!
 //! The system is a script on the scene's root, since the engine gives a library no other hook in
-//! the tick. It is added on first use, and saves nothing.
+//! the tick. It is added on first use. Of its state, only the scene's own solver passes are saved.
 
 use super::{
+    latecomers,
     scene_state::{SceneState, Stage},
     tick::Tick,
 };
-use crate::{locomotion, pose, ragdoll, runtime::Runtime, skeleton, springs};
+use crate::{
+    locomotion, pose,
+    ragdoll::{self, physics::solver_boost::SolverBoost},
+    runtime::Runtime,
+    skeleton, springs,
+};
 use fyrox::{
     core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     plugin::error::GameResult,
@@ -34,6 +40,9 @@ pub(crate) struct CharacterSystem {
     #[visit(skip)]
     #[reflect(hidden)]
     has_ticked: Runtime<bool>,
+    /// Gives the scene its own solver passes back when no ragdoll falls any more.
+    #[reflect(hidden)]
+    solver_boost: SolverBoost,
 }
 
 /// The message by which the system starts a pass. The engine delivers messages after every script's
@@ -41,8 +50,24 @@ pub(crate) struct CharacterSystem {
 #[derive(Debug, ScriptMessagePayload)]
 struct RunPass;
 
+/// The message by which the system acts after a game's answers to the events of a pass.
+///
+/// The engine has no hook between a tick's last message and drawing. So this goes to the back of
+/// the queue again and again, and each time gets behind one more round of answers.
+#[derive(Debug, ScriptMessagePayload)]
+struct EndTick {
+    rounds_left: u8,
+}
+
+/// How many rounds of messages, each an answer to the one before, [`EndTick`] waits for.
+const ROUNDS_OF_ANSWERS: u8 = 4;
+
 /// Runs each stage on the nodes that have enrolled for it. This is the order of a tick.
 fn run_pass(tick: &mut Tick) {
+    tick.shared.spawn_watch.look(tick.graph);
+    ragdoll::downed::notice_pooled(tick);
+    ragdoll::downed::enrol_unpooled(tick);
+
     // Ragdolls take in the last physics step first. A stumble moves the character's node, and the
     // clips must see that in order to walk with it.
     for character in tick.shared.take_enrolled(Stage::Ragdolls) {
@@ -82,11 +107,24 @@ fn run_pass(tick: &mut Tick) {
     for part in tick.shared.enrolled_in_tick(Stage::PartBounds) {
         skeleton::shared::follow_host(tick.graph, part);
     }
+    tick.shared.spawn_watch.overlook(tick.graph);
+}
+
+/// Readies the characters that the game has spawned or enabled in answer to a message.
+fn end_tick(tick: &mut Tick) {
+    latecomers::ready_all(tick);
+    ragdoll::downed::enrol_unpooled(tick);
+    if tick.shared.has_enrolled(Stage::RagdollRequests) || tick.shared.has_enrolled(Stage::Clips) {
+        tick.shared.is_ending_tick = true;
+        run_pass(tick);
+        tick.shared.is_ending_tick = false;
+    }
 }
 
 impl ScriptTrait for CharacterSystem {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<RunPass>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<EndTick>(ctx.handle);
         Ok(())
     }
 
@@ -111,18 +149,36 @@ impl ScriptTrait for CharacterSystem {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        if message.downcast_ref::<RunPass>().is_some()
-            && let Some(shared) = self.state.as_deref_mut()
-        {
-            shared.is_pass_due = false;
-            run_pass(&mut Tick {
-                graph: &mut ctx.scene.graph,
-                shared,
-                resources: ctx.resource_manager,
-                sender: ctx.message_sender,
-                dt: ctx.dt,
-            });
+        let Some(shared) = self.state.as_deref_mut() else {
+            return Ok(());
+        };
+        let mut tick = Tick {
+            graph: &mut ctx.scene.graph,
+            shared,
+            resources: ctx.resource_manager,
+            sender: ctx.message_sender,
+            dt: ctx.dt,
+        };
+
+        let rounds_left = if message.downcast_ref::<RunPass>().is_some() {
+            tick.shared.is_pass_due = false;
+            run_pass(&mut tick);
+            Some(ROUNDS_OF_ANSWERS)
+        } else if let Some(end) = message.downcast_ref::<EndTick>() {
+            if end.rounds_left == 0 {
+                end_tick(&mut tick);
+            }
+            end.rounds_left.checked_sub(1)
+        } else {
+            return Ok(());
+        };
+        if let Some(rounds_left) = rounds_left {
+            tick.sender
+                .send_to_target(ctx.handle, EndTick { rounds_left });
         }
+
+        self.solver_boost
+            .apply(tick.graph, tick.shared.solver_passes_needed);
         Ok(())
     }
 }

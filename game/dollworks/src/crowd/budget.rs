@@ -66,6 +66,8 @@ struct BudgetState {
     cameras: Vec<Handle<Node>>,
     /// The index in the graph's pool of nodes at which the search for cameras goes on.
     next_search_index: u32,
+    /// The Keep setting as it was in the last tick.
+    kept: Vec<Handle<Node>>,
     /// Whether the script is in an editor preview, and leaves the animation LOD off.
     is_still: bool,
     problems: Problems,
@@ -125,9 +127,17 @@ impl CrowdBudget {
     fn submit_rules(&mut self, ctx: &mut ScriptContext, is_first_tick: bool) {
         let graph = &mut ctx.scene.graph;
         self.find_cameras(graph, is_first_tick);
+        if self.state.kept != *self.keep {
+            // A packed corpse does not look at the rules again, so it is unpacked from here.
+            self.state.kept = self.keep.to_vec();
+            for &character in &self.state.kept {
+                bones::open_all(graph, character);
+            }
+        }
 
         // A fault is a setting that is NaN, or outside the range in its `reflect` attribute.
         let faults = ranges::faults(self);
+        self.state.problems.clear();
         for fault in &faults {
             let message = format!(
                 "its Crowd Budget is off, since {} is {}. Use {} to {}.",

@@ -22,6 +22,8 @@ const SHADOW_MARGIN: f32 = 3.0;
 /// limit is not packed and unpacked over and over.
 const UNPACK_HYSTERESIS: f32 = 1.25;
 
+/// The size of a body that fills the screen.
+const WHOLE_SCREEN: f32 = 1.0;
 /// The smallest distance from a camera to a body that is divided by, in metres.
 const MIN_DISTANCE: f32 = 1e-3;
 
@@ -261,7 +263,11 @@ impl AnimationLod {
         let scale = to_world.column(1).norm();
         let radius = body.radius * scale;
 
-        let mut largest = ScreenSize::default();
+        // With no camera at all, as on a server, nobody is known to be unseen.
+        let mut largest = ScreenSize {
+            in_view: self.views.is_empty().then_some(WHOLE_SCREEN),
+            if_faced: 0.0,
+        };
         for view in &self.views {
             let distance = view
                 .eye

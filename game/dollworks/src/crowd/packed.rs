@@ -18,8 +18,10 @@ use fyrox::{
     renderer::bundle::RenderContext,
     scene::{
         base::{Base, BaseBuilder},
+        collider::BitMask,
         graph::Graph,
-        node::{Node, NodeTrait, RdcControlFlow, constructor::NodeConstructor},
+        mesh::Mesh,
+        node::{Node, NodeTrait, RdcControlFlow, UpdateContext, constructor::NodeConstructor},
     },
 };
 use std::ops::{Deref, DerefMut};
@@ -73,7 +75,15 @@ pub(crate) fn pack(
 ) {
     let root = bones[0];
     let storable = store::storable(graph, root);
-    if graph[root].global_visibility() && required_nodes.all(|node| storable.contains(&node)) {
+    // A rig lists the game's nodes too. One of those can stay behind, unless it is skinned.
+    let can_stay = |node: &Node| {
+        let mut surfaces = node.cast::<Mesh>().into_iter().flat_map(Mesh::surfaces);
+        store::is_added_by_game(node, &graph[root])
+            && surfaces.all(|surface| surface.bones().is_empty())
+    };
+    if graph[root].global_visibility()
+        && required_nodes.all(|node| storable.contains(&node) || can_stay(&graph[node]))
+    {
         let drawing = Drawing::new(graph, bones, &storable);
         replace_with_packed_node(graph, root, &storable, drawing);
     }
@@ -148,6 +158,29 @@ impl NodeTrait for Packed {
 
     fn on_removed_from_graph(&mut self, graph: &mut Graph) {
         self.store.free_handles(graph);
+    }
+
+    /// Hides and removes the nodes that the engine has made again after reloading a model file. This
+    /// runs between that and drawing, which no script does.
+    fn update(&mut self, context: &mut UpdateContext) {
+        let Ok(root) = context.nodes.try_borrow(self.parent()) else {
+            return;
+        };
+        // The engine links what it remakes after this node.
+        if root.children().last() == Some(&self.handle()) {
+            return;
+        }
+
+        let mut remade = self
+            .store
+            .remade_branches(root, |node| context.nodes.try_borrow(node).ok());
+        while let Some(handle) = remade.pop() {
+            if let Ok(node) = context.nodes.try_borrow_mut(handle) {
+                node.render_mask.set_value_silent(BitMask::none());
+                node.set_lifetime(Some(0.0));
+                remade.extend(node.children());
+            }
+        }
     }
 
     fn collect_render_data(&self, ctx: &mut RenderContext) -> RdcControlFlow {

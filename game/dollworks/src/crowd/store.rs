@@ -8,7 +8,11 @@
 //! engine's time. A generated node is one that this library has added. `tickets` reserves and frees
 //! handles without keeping the engine's `Ticket` for them.
 
-use crate::{runtime::Runtime, skeleton::nodes, workarounds::tickets};
+use crate::{
+    runtime::Runtime,
+    skeleton::{nodes, origin},
+    workarounds::tickets,
+};
 use fyrox::{
     asset::untyped::UntypedResource,
     core::{
@@ -80,8 +84,20 @@ pub(super) fn storable(graph: &Graph, root: Handle<Node>) -> Vec<Handle<Node>> {
         .collect()
 }
 
-/// Whether a node needs no updates from the engine, and can be restored after a load.
+/// Whether a node under a model's `root` is neither from the model's file nor ours, as a name plate is.
+pub(super) fn is_added_by_game(node: &Node, root: &Node) -> bool {
+    let file_of = |node: &Node| origin::with(node, |file, _, _| file.clone());
+    !nodes::is_generated(node) && file_of(node) != file_of(root)
+}
+
+/// Whether a node is the body's or ours, needs no updates from the engine, and can be restored
+/// after a load.
 fn is_storable(node: &Node, root: &Node) -> bool {
+    // The game keeps handles to its own nodes.
+    if is_added_by_game(node, root) {
+        return false;
+    }
+
     let is_passive = node.cast::<Pivot>().is_some()
         || node.cast::<Mesh>().is_some()
         || node.cast::<AnimationPlayer>().is_some_and(|player| {
@@ -150,7 +166,33 @@ impl Store {
         }
     }
 
+    /// Lists the children of `root` that the engine has made in place of stored nodes, which it does
+    /// after reloading any model file. In a copy or after a load, the store needs those, so none is
+    /// listed.
+    pub fn remade_branches<'a>(
+        &self,
+        root: &Node,
+        node_at: impl Fn(Handle<Node>) -> Option<&'a Node>,
+    ) -> Vec<Handle<Node>> {
+        let is_remade = |&child: &Handle<Node>| {
+            !self.order.contains(&child)
+                && node_at(child).is_some_and(|node| {
+                    node.resource().is_some()
+                        && node.resource() == root.resource()
+                        && !node.is_resource_instance_root()
+                })
+        };
+        if *self.is_original {
+            root.children().iter().copied().filter(is_remade).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
     fn put_back_with_old_handles(self, graph: &mut Graph, root: Handle<Node>) {
+        let remade = self.remade_branches(&graph[root], |node| graph.try_get_node(node).ok());
+        nodes::remove_all(graph, remade);
+
         for mut entry in self.entries {
             let Some(node) = entry.node.take() else {
                 continue;

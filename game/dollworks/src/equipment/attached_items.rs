@@ -42,7 +42,7 @@ pub(super) struct AttachedItems {
     /// removes them.
     pub spare_mounts: Vec<Handle<Node>>,
     /// The fit of each visible item that is held in a hand.
-    in_hands: Vec<Arc<Fit>>,
+    pub in_hands: Vec<Arc<Fit>>,
     /// The model units per metre that the items in the hands were sized for.
     fitted_units_per_metre: f32,
     /// The model units per metre in the previous tick.

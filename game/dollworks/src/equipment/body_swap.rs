@@ -8,9 +8,11 @@
 //! Skeleton or a sword with a Bone Attachment. `has_attached_script` finds both.
 
 use crate::{
-    math,
+    character::bones,
+    math::{self, Vec3},
     skeleton::{
         Skeleton,
+        height::set_height_factor,
         nodes::{self, PARKING, has_attached_script, walk},
         origin,
     },
@@ -87,6 +89,33 @@ pub(super) fn swap(
 
     park(graph, character, old_body);
     clear_parking(graph, character);
+}
+
+/// Puts the parked body that the designer placed back in use, if the body in use was spawned from a
+/// file that does not load. Returns whether it did.
+pub(super) fn replace_unloadable(graph: &mut Graph, character: Handle<Node>) -> bool {
+    let Some(original) = parked_original(graph, character) else {
+        return false;
+    };
+    let is_unloadable = |&node: &Handle<Node>| {
+        is_spawned(graph, node)
+            && graph[node]
+                .resource()
+                .is_some_and(|model| model.is_failed_to_load())
+    };
+    let Some(body) = nodes::character_nodes(graph, character)
+        .into_iter()
+        .find(is_unloadable)
+    else {
+        return false;
+    };
+
+    bones::open_all(graph, original);
+    // The original copies this body's transform, which must not include the look's height.
+    let unscaled_height = 1.0;
+    set_height_factor(&mut graph[body], unscaled_height, Vec3::zeros);
+    swap(graph, character, body, original);
+    true
 }
 
 /// Removes the parked bodies that were spawned, and the parking node if that leaves it empty.

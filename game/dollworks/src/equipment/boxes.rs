@@ -186,7 +186,8 @@ impl EdgeTipper {
 
     /// Pushes the body if it has rested on an edge for two ticks. Call it on every tick until it
     /// returns false, which means that the item lies on its face or the pushes are used up.
-    pub fn update(&mut self, body: &mut RigidBody) -> bool {
+    /// `up` is the unit direction against gravity.
+    pub fn update(&mut self, body: &mut RigidBody, up: Vec3) -> bool {
         let is_slow = body.lin_vel().norm() < Self::REST_SPEED
             && body.ang_vel().norm() < Self::REST_ANGULAR_SPEED;
         let is_at_rest = self.was_slow && is_slow;
@@ -196,14 +197,14 @@ impl EdgeTipper {
         }
 
         let world_thin_axis = math::rotation(&body.global_transform()) * self.local_thin_axis;
-        if world_thin_axis.y.abs() > Self::MIN_LYING_COSINE {
+        if world_thin_axis.dot(&up).abs() > Self::MIN_LYING_COSINE {
             return false;
         }
 
         // The pushes alternate in direction, in case a wall is on one side.
         let direction = world_thin_axis * (-1.0f32).powi(self.pushes_left as i32);
         let angular_speed = (Self::PUSH_STRENGTH / self.height).sqrt();
-        body.set_ang_vel(Vec3::y().cross(&direction) * angular_speed);
+        body.set_ang_vel(up.cross(&direction) * angular_speed);
         // The centre moves too, so that the item pivots on its bottom edge.
         body.set_lin_vel(direction * angular_speed * self.height / 2.0);
 

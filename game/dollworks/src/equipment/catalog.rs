@@ -109,6 +109,7 @@ impl Catalog {
     ///
     /// It reads the resource registry, which unlike the disk can be listed on every platform.
     pub fn list(resources: &ResourceManager, folder: impl AsRef<Path>) -> Arc<Self> {
+        import::relist_added_files(resources);
         let folder = &import::tidy_folder(folder.as_ref());
         let registry = resources.state().resource_registry.clone();
         let registry = registry.lock();

@@ -15,7 +15,7 @@ use super::{
     sorting::{self, ModelKind},
 };
 use crate::{
-    import::{self, Outside},
+    import::{self, AddedFile, Origin, Outside},
     mesh::plan_fit,
     problem::{Problem, ProblemKind},
     skeleton::Skeleton,
@@ -39,6 +39,8 @@ const NO_GARMENT: &str = "it is not a whole humanoid, and too few of its bones m
 /// Its files are only read.
 pub struct DropIn {
     path: PathBuf,
+    /// Where the file is read again from, if the engine has freed it.
+    absolute_path: PathBuf,
     file: Outside,
 }
 
@@ -58,6 +60,7 @@ impl DropIn {
         let path = path.into();
         Self {
             file: Outside::read(resources, &path),
+            absolute_path: std::path::absolute(&path).unwrap_or_else(|_| path.clone()),
             path,
         }
     }
@@ -146,8 +149,16 @@ impl DropIn {
             bone: settings.bone.clone(),
             ..FitOptions::default()
         };
-        let host = Skeleton::of_host(graph, character)?;
-        let Err(problem) = plan_fit(&host.rig, model, &stem(&self.path), &options) else {
+        // A packed body cannot be searched, but its manager knows its rig.
+        let known_rig = graph
+            .try_get_script_of::<EquipmentManager>(character)
+            .ok()
+            .and_then(EquipmentManager::rig);
+        let rig = match known_rig {
+            Some(rig) => rig,
+            None => Skeleton::of_host(graph, character)?.rig,
+        };
+        let Err(problem) = plan_fit(&rig, model, &stem(&self.path), &options) else {
             return Ok(());
         };
 
@@ -158,7 +169,7 @@ impl DropIn {
         })
     }
 
-    /// Lists the model in the registry as the file `name` in `folder`, and keeps it loaded.
+    /// Lists the model in the registry as the file `name` in `folder`.
     fn register(
         &self,
         model: &ModelResource,
@@ -168,10 +179,11 @@ impl DropIn {
     ) {
         let extension = self.path.extension().unwrap_or_default().display();
         let path = folder.join(format!("{name}.{extension}"));
-        import::list_for_now(resources, [(model.resource_uuid(), path)]);
-
-        // The engine frees a file that nobody holds, and could not load this one again.
-        std::mem::forget(model.clone());
+        let file = AddedFile {
+            id: Some(model.resource_uuid()),
+            origin: Origin::Outside(self.absolute_path.clone()),
+        };
+        import::add_files(resources, [(path, file)]);
     }
 
     /// A name that neither a character nor the shared folder has.

@@ -9,11 +9,12 @@ use super::{
     catalog::Catalog,
     pending::{SlotChoice, Wearer},
     slot::{Slot, SlotSettings},
+    transfer::Reservation,
 };
 use crate::{
     character::system,
     import,
-    math::{Mat4, Quat, Vec3},
+    math::{self, Mat4, Quat, Vec3},
     mesh::{item::LoadedItem, live, unworn::UnwornItem},
     problem::{Problem, ProblemKind, Problems},
     ragdoll::controller::LIMB_GROUP_BIT,
@@ -21,6 +22,7 @@ use crate::{
     skeleton::nodes::{self, Attached},
     workarounds::{slots, unsaved},
 };
+use dollworks_core::gravity::Gravity;
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -40,7 +42,7 @@ use fyrox::{
     },
     script::{ScriptContext, ScriptTrait},
 };
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Weak, atomic::Ordering};
 
 /// The tag of the meshes and colliders that the script makes, by which a rebuild finds them.
 const GENERATED_TAG: &str = "dollworks:dropped";
@@ -97,10 +99,22 @@ pub(super) struct State {
     /// Present while a thin item may still come to rest on an edge.
     tipper: Option<EdgeTipper>,
     /// Alive while a character is picking the item up. That character holds the strong reference.
-    pub claim: Weak<()>,
+    reservation: Weak<Reservation>,
+    /// The settings that it was last built or refused with.
+    tried_settings: Option<TriedSettings>,
     /// Whether the item is in an editor's preview, which leaves out its lights, sounds and scripts.
     pub is_still: bool,
     problems: Problems,
+}
+
+/// A copy of the script's settings, by which a change to them is noticed.
+#[derive(PartialEq)]
+struct TriedSettings {
+    item: Option<ModelResource>,
+    slot: Slot,
+    variant: String,
+    /// Size by its bits, so that a NaN equals itself.
+    size_bits: u32,
 }
 
 impl Default for DroppedItem {
@@ -127,7 +141,7 @@ impl DroppedItem {
             node.is_globally_enabled()
                 && node
                     .try_get_script::<Self>()
-                    .is_some_and(|item| !item.is_claimed())
+                    .is_some_and(|item| !item.is_claimed(graph))
         });
         available
             .map(|(handle, node)| (handle, (node.global_position() - to).norm()))
@@ -152,16 +166,52 @@ impl DroppedItem {
         self.state.is_still = true;
     }
 
-    /// Whether a character is picking it up.
-    pub(super) fn is_claimed(&self) -> bool {
-        self.state.claim.strong_count() > 0
+    /// Whether an enabled character is picking it up.
+    pub(super) fn is_claimed(&self, graph: &Graph) -> bool {
+        self.state
+            .reservation
+            .upgrade()
+            .is_some_and(|reservation| math::is_active(graph, reservation.picker))
     }
 
-    /// Reserves the item for one character, until the returned token is dropped.
-    pub(super) fn claim(&mut self) -> Arc<()> {
-        let claim = Arc::new(());
-        self.state.claim = Arc::downgrade(&claim);
-        claim
+    /// Reserves the item for `picker`, in place of any other, until the result is dropped.
+    pub(super) fn reserve_for(&mut self, picker: Handle<Node>) -> Arc<Reservation> {
+        if let Some(earlier) = self.state.reservation.upgrade() {
+            earlier.is_revoked.store(true, Ordering::Relaxed);
+        }
+        let reservation = Arc::new(Reservation {
+            picker,
+            is_revoked: false.into(),
+        });
+        self.state.reservation = Arc::downgrade(&reservation);
+        reservation
+    }
+
+    fn copy_settings(&self) -> TriedSettings {
+        TriedSettings {
+            item: (*self.item).clone(),
+            slot: (*self.slot).clone(),
+            variant: self.variant.to_string(),
+            size_bits: self.size.to_bits(),
+        }
+    }
+
+    /// Has an item with a problem load again, if its settings have changed since.
+    fn retry_if_changed(&mut self) {
+        if self.state.problems.list().is_empty() || !self.state.is_built {
+            return;
+        }
+        let settings = self.copy_settings();
+        if self
+            .state
+            .tried_settings
+            .as_ref()
+            .is_some_and(|tried| *tried != settings)
+        {
+            self.state.problems.clear();
+            self.state.loading = None;
+            self.state.is_built = false;
+        }
     }
 
     /// Makes the item's meshes, colliders and live nodes under `node`, in place of any from before.
@@ -338,12 +388,12 @@ impl DroppedItem {
     }
 
     /// Runs the tipper, and drops it once it has finished or the node is no rigid body.
-    fn update_tipper(&mut self, node: &mut Node) {
+    fn update_tipper(&mut self, node: &mut Node, gravity: Gravity) {
         let Some(tipper) = &mut self.state.tipper else {
             return;
         };
         let is_still_needed = match node.cast_mut::<RigidBody>() {
-            Some(body) => tipper.update(body),
+            Some(body) => tipper.update(body, gravity.up),
             None => false,
         };
         if !is_still_needed {
@@ -366,7 +416,9 @@ fn generated_base(position: Vec3, rotation: Quat, scale: f32) -> BaseBuilder {
 
 impl ScriptTrait for DroppedItem {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.update_tipper(&mut ctx.scene.graph[ctx.handle]);
+        let gravity = Gravity::of(*ctx.scene.graph.physics.gravity);
+        self.update_tipper(&mut ctx.scene.graph[ctx.handle], gravity);
+        self.retry_if_changed();
         if self.state.is_built {
             return Ok(());
         }
@@ -376,6 +428,7 @@ impl ScriptTrait for DroppedItem {
 
         // A refused item counts as built too, so that it is not tried again on every tick.
         self.state.is_built = true;
+        self.state.tried_settings = Some(self.copy_settings());
         let Some(item) = self.state.problems.check(loaded) else {
             return Ok(());
         };

@@ -7,6 +7,7 @@ use super::{
     catalog::{Catalog, Character},
     names::same_name,
     outfit::{HideSkin, Outfit, Variant},
+    renamed_meshes,
     shelf::{self, Item},
     slot::Slot,
 };
@@ -101,6 +102,7 @@ impl ItemInfo {
             let path = import::outcome(resources, model)
                 .transpose()?
                 .unwrap_or_default();
+            renamed_meshes::mend(model);
             let info = Self::read(id, path, model, catalog);
             info.check_weight()?;
             Ok(info)

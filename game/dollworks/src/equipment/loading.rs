@@ -5,8 +5,9 @@
 
 use super::{
     manager_state::ManagerState,
-    pending::{LoadedChoice, NextBody, PendingLook, Wearer},
+    pending::{LoadedChoice, NextBody, NextMeshes, PendingLook, Wearer},
     slot::{Slot, SlotSettings},
+    topic::Topic,
     worn_item::WornItem,
 };
 use crate::{mesh::item::LoadedItem, problem::Problem};
@@ -52,7 +53,15 @@ pub(super) fn load_items(
                 tailors_items: state.options.tailor,
                 units_per_metre,
             };
-            match look.slot_choices[index].load(&model, &wearer, resources, &mut warnings) {
+            let choice = &mut look.slot_choices[index];
+            let mut slot_warnings = Vec::new();
+            let outcome = choice.load(&model, &wearer, resources, &mut slot_warnings);
+            warnings.extend(
+                slot_warnings
+                    .into_iter()
+                    .map(|problem| (choice.settings.slot.clone(), problem)),
+            );
+            match outcome {
                 Some(Ok(item)) => {
                     finished.push(item);
                     break;
@@ -70,8 +79,8 @@ pub(super) fn load_items(
     }
 
     // `refuse` only logs the problem and queues a `Refused` event. It changes no slot.
-    for problem in warnings {
-        state.refuse(problem);
+    for (slot, problem) in warnings {
+        state.refuse(Topic::Slot(slot), problem);
     }
 
     // Each item is a step, and so is a body that is loading. Building the meshes is one more.
@@ -95,7 +104,7 @@ pub(super) fn revert_slot(
     slot: &Slot,
     problem: Problem,
 ) {
-    state.refuse(problem);
+    state.refuse(Topic::Slot(slot.clone()), problem);
     // Cancel a drop or a pick-up in this slot.
     look.transfer.take_if(|transfer| transfer.slot == *slot);
 
@@ -108,6 +117,28 @@ pub(super) fn revert_slot(
             Some(&shown.model) != refused.item.as_ref() || shown.variant != refused.variant
         });
         match fallback {
+            Some(shown) => choice.set(Some(shown.model.clone()), &shown.variant),
+            None => choice.clear(),
+        }
+    }
+}
+
+/// Reports why a pick-up is off, and gives the slot the item on show again.
+pub(super) fn cancel_pick_up(
+    look: &mut PendingLook,
+    state: &mut ManagerState,
+    slot: &Slot,
+    problem: Problem,
+) {
+    state.refuse(Topic::PickUp, problem);
+    look.transfer = None;
+    look.meshes = NextMeshes::Waiting { ticks_waited: 0 };
+    for choice in look
+        .slot_choices
+        .iter_mut()
+        .filter(|choice| choice.settings.slot == *slot)
+    {
+        match state.shown_item_in(slot) {
             Some(shown) => choice.set(Some(shown.model.clone()), &shown.variant),
             None => choice.clear(),
         }

@@ -1,8 +1,12 @@
 //! [`Look`], a character's whole appearance, and its text form.
 
 use super::{names::key, slot::Slot};
-use crate::problem::{Problem, ProblemKind};
+use crate::{
+    problem::{Problem, ProblemKind},
+    stored,
+};
 use dollworks_core::tailor::BodyShape;
+use fyrox::core::visitor::prelude::*;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fmt, str::FromStr};
@@ -79,6 +83,12 @@ impl Look {
             .iter()
             .find(|(name, _)| Slot::named(name) == *slot)
             .map(|(_, item)| item)
+    }
+}
+
+impl Visit for Look {
+    fn visit(&mut self, name: &str, visitor: &mut Visitor) -> VisitResult {
+        stored::visit_as_json(self, name, visitor)
     }
 }
 
@@ -173,14 +183,22 @@ fn parse_look(text: &str) -> Result<Look, String> {
         }
         if let Some((slot, worn)) = entry.split_once('=') {
             look = with_item_entry(look, entry, slot, worn)?;
-        } else if index == 0 && with_shape_entry(BodyShape::default(), entry).is_err() {
-            // The first entry is the character's name, unless it is a valid item or shape entry.
+        } else if index == 0 && !is_shape_entry(entry) {
+            // The first entry is the character's name, unless it is an item or a shape entry.
             look.character = key(&unescape(entry));
         } else {
             look.shape = with_shape_entry(look.shape, entry)?;
         }
     }
     Ok(look)
+}
+
+/// Whether an entry starts as that of a slider or a blend shape does, whatever its value is.
+fn is_shape_entry(entry: &str) -> bool {
+    entry.split_once(':').is_some_and(|(name, _)| {
+        let name = name.trim().to_lowercase();
+        name.starts_with(BLEND_PREFIX) || BodyShape::SLIDERS.contains(&name.as_str())
+    })
 }
 
 /// Adds an entry such as `hair=bob:ginger`. `slot` and `worn` are the two sides of its first `=`.

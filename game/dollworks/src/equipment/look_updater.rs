@@ -23,14 +23,15 @@ use super::{
     random_pick::TagRules,
     request_handler::RequestHandler,
     slot::SlotSettings,
+    topic::Topic,
     transfer,
     worn_item::WornItem,
 };
 use crate::{
-    character::{SceneState, Work, bones},
+    character::{SceneState, Stage, Work, bones},
     import, math,
     mesh::{
-        LookMeshes, live, masks,
+        LookMeshes, live,
         pipeline::{self, LookRequest, NotStarted},
         worn,
     },
@@ -82,15 +83,16 @@ impl LookUpdater<'_> {
         match self.updated_pending_look() {
             Ok(look) => self.advance(look),
             Err(problem) => {
-                self.state.refuse(problem);
+                self.state.refuse(Topic::Settings, problem);
                 self.state.undress(&mut self.scene.graph);
                 self.state.attached_items.clear(&mut self.scene.graph);
             }
         }
 
         if self.state.pending_look.is_none() {
+            self.state.requests.finish();
             body_swap::clear_parking(&mut self.scene.graph, self.node);
-            if self.state.requests.is_empty() {
+            if !self.state.requests.has_waiting() {
                 self.state.unsent_changes.push(EquipmentChange::Ready);
             }
         }
@@ -100,6 +102,9 @@ impl LookUpdater<'_> {
     /// it. Fails if the character has no skeleton.
     fn updated_pending_look(&mut self) -> Result<Box<PendingLook>, Problem> {
         let requests = self.state.take_requests();
+        self.state
+            .problems
+            .mend_where(|topic| requests.iter().any(|request| topic.is_replaced_by(request)));
         let is_first_update = !self.state.has_begun_first_look;
         self.state.has_begun_first_look = true;
         let pending = self.state.pending_look.take();
@@ -108,6 +113,9 @@ impl LookUpdater<'_> {
             Some(skeleton) => !skeleton.is_intact(&self.scene.graph),
             None => true,
         };
+        if is_first_update {
+            self.replace_unloadable_body();
+        }
         if needs_skeleton {
             self.find_skeleton(is_first_update)?;
         }
@@ -122,13 +130,27 @@ impl LookUpdater<'_> {
         Ok(look)
     }
 
+    /// Brings the designer's body back, if a saved game has another whose file does not load.
+    fn replace_unloadable_body(&mut self) {
+        if !body_swap::replace_unloadable(&mut self.scene.graph, self.node) {
+            return;
+        }
+        let message = "its body's file is gone, so it has its first body again. Put the file back, or drop it in again.";
+        let problem = self.problem(ProblemKind::BadFile, message.into());
+        self.state.refuse(Topic::Body, problem);
+        self.shared.enrol(Stage::RagdollRequests, self.node);
+    }
+
     /// Finds the body's skeleton in the graph, and the body's name in the catalog. What is worn
     /// stays on until the meshes for this skeleton are ready.
     fn find_skeleton(&mut self, is_first_update: bool) -> Result<(), Problem> {
         self.state.skeleton = None;
         self.state.shown_job = None;
 
-        let skeleton = Skeleton::of_host(&self.scene.graph, self.node)?;
+        let skeleton = self
+            .shared
+            .skeletons
+            .find(&mut self.scene.graph, self.node)?;
         let catalog = self.catalog();
         self.state.character =
             character_name(&self.scene.graph, &skeleton, &catalog, self.resources);
@@ -151,13 +173,7 @@ impl LookUpdater<'_> {
             .move_mounts_to(graph, skeleton.root());
         worn::take_off_all(graph, skeleton);
 
-        // A rig's `bones` list has an entry for every node of the model, its meshes too. Each mesh
-        // first gets back the render mask that it had before the save or the copy, and is then
-        // hidden by clearing that mask. The "note" is a property of the node that keeps the mask.
-        for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
-            masks::recover(&mut graph[mesh]);
-            self.state.hidden_body_meshes.hide_with_note(graph, mesh);
-        }
+        self.state.hide_body(graph, skeleton);
     }
 
     /// Applies the requests to the look in order, and reports those that are refused.
@@ -168,7 +184,7 @@ impl LookUpdater<'_> {
         // so that nobody else takes it. That needs the scene, which the handler lacks.
         let pick_up = match requests[..] {
             [EquipmentMessage::PickUp(node)] => {
-                Some(transfer::claim(&mut self.scene.graph, node, &node_name))
+                Some(transfer::claim(&mut self.scene.graph, node, self.node))
             }
             _ => None,
         };
@@ -188,18 +204,19 @@ impl LookUpdater<'_> {
         }
         match pick_up {
             Some(Ok(item)) => handler.pick_up(item),
-            Some(Err(problem)) => handler.problems.push(problem),
+            Some(Err(problem)) => handler.problems.push((Topic::PickUp, problem)),
             None => {}
         }
 
         let problems = handler.problems;
-        for problem in problems {
-            self.state.refuse(problem);
+        for (topic, problem) in problems {
+            self.state.refuse(topic, problem);
         }
     }
 
     /// Starts a look with the current body and shape, and the items of the Slots setting.
     fn look_from_settings(&mut self) -> Box<PendingLook> {
+        self.state.problems.mend(Topic::Settings);
         let choices = self.choices_from_settings();
         let catalog = self.catalog();
         self.check_borrow_from(&catalog);
@@ -226,14 +243,15 @@ impl LookUpdater<'_> {
             if let Some(fault) = slot_name_fault(&settings, &choices) {
                 let message = format!("it has {fault}. Rename or remove one under Slots.");
                 let problem = self.problem(ProblemKind::BadSetting, message);
-                self.state.refuse(problem);
+                self.state.refuse(Topic::Settings, problem);
                 continue;
             }
 
             if let Some(item) = &mut settings.item
                 && !item.is_ok()
+                && !item.is_failed_to_load()
             {
-                self.resources.request_resource(item);
+                import::start(self.resources, item);
             }
             choices.push(SlotChoice::new(settings));
         }
@@ -248,7 +266,7 @@ impl LookUpdater<'_> {
                 "its Borrow From has \"{name}\", which is no character. Choose from {names}, or *."
             );
             let problem = self.problem(ProblemKind::NotInCatalog, message);
-            self.state.problems.report(problem);
+            self.state.problems.report_on(Topic::Settings, problem);
         }
     }
 
@@ -257,6 +275,7 @@ impl LookUpdater<'_> {
         if let Err(problem) = self.prepare_body(&mut look) {
             let retry_request = self.reject_body(&mut look, problem);
             // The items were chosen for the rejected body, so the whole look is discarded.
+            self.state.requests.finish();
             look = self.look_from_settings();
             if let Some(request) = retry_request {
                 self.state.requests.push(request);
@@ -291,7 +310,7 @@ impl LookUpdater<'_> {
         // A bad setting is the character's fault, so another body would fail too.
         let may_skip_body = self.humanoids_only && problem.kind != ProblemKind::BadSetting;
         if !may_skip_body || look.retry_request.is_none() {
-            self.state.refuse(problem);
+            self.state.refuse(Topic::Body, problem);
             return None;
         }
 
@@ -299,7 +318,7 @@ impl LookUpdater<'_> {
         let name = look.character.clone();
         let is_newly_rejected = look.catalog.rejected_bodies.lock().insert(name);
         if is_newly_rejected {
-            self.state.refuse(problem);
+            self.state.refuse(Topic::SkippedBody, problem);
         }
         look.retry_request.take()
     }
@@ -338,7 +357,10 @@ impl LookUpdater<'_> {
             Some(original) => original,
             None => body_swap::spawn_parked(self.scene, self.node, model),
         };
-        let skeleton = Skeleton::of_host(&self.scene.graph, root)
+        let skeleton = self
+            .shared
+            .skeletons
+            .find(&mut self.scene.graph, root)
             .map_err(|problem| Problem::new(problem.kind, path.display(), problem.message))?;
 
         if self.humanoids_only
@@ -440,12 +462,24 @@ impl LookUpdater<'_> {
         }
         for fault in faults {
             let problem = self.problem(ProblemKind::BadSetting, fault);
-            self.state.refuse(problem);
+            self.state.refuse(Topic::Shape, problem);
         }
     }
 
     /// Puts the look on show, if the mesh pipeline has finished it. Returns whether it did.
     fn show_if_ready(&mut self, look: &mut PendingLook, host: Skeleton) -> bool {
+        if let Some(transfer) = look
+            .transfer
+            .as_ref()
+            .filter(|transfer| transfer.is_forestalled())
+        {
+            let slot = transfer.slot.clone();
+            let message =
+                "it cannot pick up an item that another character took while it was disabled.";
+            let problem = self.problem(ProblemKind::NoItem, message.into());
+            loading::cancel_pick_up(look, self.state, &slot, problem);
+            return false;
+        }
         let NextMeshes::Started { job, worn, loaded } = &mut look.meshes else {
             return false;
         };
@@ -523,8 +557,6 @@ impl LookUpdater<'_> {
     fn show_meshes(&mut self, host: &Skeleton, look: &LookMeshes) {
         let state = &mut *self.state;
         let graph = &mut self.scene.graph;
-        state.hidden_body_meshes.show_all(graph);
-
         let old_meshes = match state.shown_job.as_ref().and_then(|job| job.get()) {
             Some(old_look) => &old_look.meshes[..],
             None => &[],
@@ -541,14 +573,9 @@ impl LookUpdater<'_> {
             .change(graph, host, old_meshes, &look.meshes);
 
         // These are indices into the host's nodes.
-        for &mesh in look.hidden_body_meshes.iter() {
-            state
-                .hidden_body_meshes
-                .hide_with_note(graph, host.nodes[mesh]);
-        }
-        for problem in look.problems.iter() {
-            state.problems.report(problem.clone());
-        }
+        let hidden = look.hidden_body_meshes.iter().map(|&mesh| host.nodes[mesh]);
+        state.hidden_body_meshes.hide_only(graph, hidden);
+        state.problems.replace(Topic::Meshes, &look.problems);
     }
 
     /// Records the shape as the one on show, and writes it to the Shape setting, which is saved.

@@ -12,17 +12,21 @@ use super::{
     messages::{EquipmentChange, EquipmentEvent, EquipmentMessage, ItemRef},
     random_pick::TagRules,
     slot::{Slot, SlotSettings},
+    topic::Topic,
     worn_item::WornItem,
 };
 use crate::{
-    character::{Stage, system},
+    character::{Stage, bones, system},
     math,
-    mesh::{LookOptions, live},
+    mesh::{LookOptions, live, worn},
     problem::{Problem, ProblemKind},
-    runtime::Runtime,
+    skeleton::Skeleton,
     workarounds::announce,
 };
-use dollworks_core::tailor::BodyShape;
+use dollworks_core::{
+    rig::{Fit, Rig},
+    tailor::BodyShape,
+};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -34,11 +38,14 @@ use fyrox::{
         ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
     },
 };
+use std::sync::Arc;
 
 /// The smallest Atlas Size, in pixels each way.
 const MIN_ATLAS_SIZE: u32 = 256;
 /// The largest Atlas Size, in pixels each way.
 const MAX_ATLAS_SIZE: u32 = 4096;
+/// The settings of a packed character are checked for changes only once in this many ticks.
+const PACKED_WATCH_TICKS: u64 = 8;
 
 /// Dresses a character. Put it on the character's model, or on a node above that. It must be above
 /// the model if it is to change bodies.
@@ -78,10 +85,9 @@ pub struct EquipmentManager {
     pub wanted_tags: InheritableVariable<Vec<String>>,
     /// A random look takes no item that has one of these tags.
     pub ruled_out_tags: InheritableVariable<Vec<String>>,
-    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
-    #[visit(skip)]
+    #[visit(rename = "Unfinished")]
     #[reflect(hidden)]
-    state: Runtime<ManagerState>,
+    state: ManagerState,
 }
 
 impl Default for EquipmentManager {
@@ -100,7 +106,7 @@ impl Default for EquipmentManager {
             most_shape: BodyShape::default().into(),
             wanted_tags: Vec::new().into(),
             ruled_out_tags: Vec::new().into(),
-            state: Runtime::default(),
+            state: ManagerState::default(),
         }
     }
 }
@@ -186,8 +192,8 @@ impl EquipmentManager {
         ));
     }
 
-    /// Dresses afresh. Call it after changing `slots`, or the materials or visibility of the body's
-    /// meshes.
+    /// Dresses afresh, as after `forget_plans`. A change to the settings or to the body's materials
+    /// does not need it.
     pub fn refresh(&mut self) {
         self.request(EquipmentMessage::Refresh);
     }
@@ -258,15 +264,97 @@ impl EquipmentManager {
         self.state.worn_meshes.meshes()
     }
 
-    /// Returns the latest problems, oldest first.
+    /// Returns what is wrong, oldest first. A refused request is listed until the next of its kind.
     pub fn problems(&self) -> &[Problem] {
         self.state.problems.list()
     }
 }
 
+/// What the other features ask of a manager.
 impl EquipmentManager {
+    /// Whether a dead character has yet to drop the items of its slots with Drop At Death.
+    pub(crate) fn owes_loot(&self) -> bool {
+        self.state.skeleton.is_some()
+            && self.slots.iter().any(|settings| settings.drop_at_death)
+            && (!self.state.has_dropped_loot || self.state.requests.has_transfer())
+    }
+
+    /// The fit of each item that it has put in a hand of this body.
+    pub(crate) fn fits_in_hands_of(&self, body: &Skeleton) -> &[Arc<Fit>] {
+        match &self.state.skeleton {
+            Some(host) if host.nodes == body.nodes => &self.state.attached_items.in_hands,
+            _ => &[],
+        }
+    }
+
+    /// The rig of the body on show. `None` before the first update.
+    pub(super) fn rig(&self) -> Option<Arc<Rig>> {
+        self.state.skeleton.as_ref().map(|host| host.rig.clone())
+    }
+
+    /// Whether it has neither begun to dress its body, nor hidden it.
+    pub(crate) fn would_be_seen_naked(&self) -> bool {
+        !self.state.has_begun_first_look && !self.state.was_hidden_early
+    }
+
+    /// Hides the body of a character whose scripts have not run yet. A copy of a dressed character
+    /// is left alone, since it is drawn as its original is.
+    pub(crate) fn hide_until_dressed(&mut self, graph: &mut Graph, character: Handle<Node>) {
+        self.state.was_hidden_early = true;
+        // After a load, the engine draws a packed body bare, as its file has it.
+        bones::open_all(graph, character);
+        if let Ok(host) = Skeleton::of_host(graph, character)
+            && !worn::has_drawable_meshes(graph, &host)
+        {
+            self.state.hide_body(graph, &host);
+        }
+    }
+}
+
+impl EquipmentManager {
+    /// Asks for a new look if the game has changed the settings or the body's meshes.
+    fn watch_for_changes(&mut self, graph: &mut Graph, character: Handle<Node>) {
+        let state = &mut self.state;
+        let is_packed = state
+            .skeleton
+            .as_ref()
+            .is_some_and(|host| host.packed(graph).is_some());
+        if is_packed {
+            // Adding the node's index spreads the checks of a crowd over the ticks.
+            let tick = system::state(graph).tick_number + u64::from(character.index());
+            if !tick.is_multiple_of(PACKED_WATCH_TICKS) && state.is_ready() {
+                return;
+            }
+        }
+
+        if state
+            .change_watch
+            .update_settings(&self.slots, &self.folder, &self.borrow_from)
+        {
+            state.start_over();
+        }
+        if !is_packed
+            && let Some(host) = &state.skeleton
+            && state.change_watch.update_body(graph, host)
+        {
+            state.requests.push_first(EquipmentMessage::Refresh);
+        }
+    }
+
+    /// Keeps what an update has changed itself from counting as the game's change.
+    fn overlook_changes(&mut self, graph: &Graph) {
+        let state = &mut self.state;
+        state
+            .change_watch
+            .update_settings(&self.slots, &self.folder, &self.borrow_from);
+        if let Some(host) = &state.skeleton {
+            state.change_watch.update_body(graph, host);
+        }
+    }
+
     /// Returns the Atlas Size setting. A wrong one is reported, and counts as 0.
     fn checked_atlas_size(&mut self, ctx: &ScriptContext) -> u32 {
+        self.state.problems.mend(Topic::Atlas);
         let size = *self.atlas_size;
         let is_in_range = (MIN_ATLAS_SIZE..=MAX_ATLAS_SIZE).contains(&size);
         if size == 0 || (is_in_range && *self.combine) {
@@ -283,7 +371,7 @@ impl EquipmentManager {
         };
         let node_name = ctx.scene.graph[ctx.handle].name();
         let problem = Problem::new(ProblemKind::BadSetting, node_name, message);
-        self.state.problems.report(problem);
+        self.state.problems.report_on(Topic::Atlas, problem);
         0
     }
 
@@ -357,6 +445,7 @@ impl ScriptTrait for EquipmentManager {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let atlas_size = self.checked_atlas_size(ctx);
+        self.watch_for_changes(&mut ctx.scene.graph, ctx.handle);
         // Keep what is worn in step with the body, as in the weights of its blend shapes.
         self.state
             .follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots);
@@ -374,7 +463,14 @@ impl ScriptTrait for EquipmentManager {
 
         // Changing the look needs the bones, which the crowd LOD may have taken out of the graph.
         self.state.unpack_bodies(&mut ctx.scene.graph);
+        let is_first_update = !self.state.has_begun_first_look;
         self.update_look(ctx);
+        self.overlook_changes(&ctx.scene.graph);
+        if is_first_update {
+            // Only now is the skeleton known, by which it tells whether the character is alive.
+            self.state
+                .drop_items_at_death(&ctx.scene.graph, &self.slots);
+        }
         self.send_events(ctx);
         Ok(())
     }

@@ -8,32 +8,36 @@
 use super::{
     attached_items::AttachedItems,
     body_swap,
+    change_watch::ChangeWatch,
     messages::{EquipmentChange, EquipmentMessage},
     pending::PendingLook,
     request_handler::SlotCursor,
+    request_queue::RequestQueue,
     slot::{Slot, SlotSettings},
+    topic::Topic,
     worn_item::WornItem,
 };
 use crate::{
     character::{bones, system},
     crowd::{lod::BoneNeed, packed},
-    mesh::{LookOptions, Masks, Worn, pipeline::LookJob},
+    mesh::{LookOptions, Masks, Worn, masks, pipeline::LookJob},
     pose::limp,
     problem::{Problem, Problems},
     skeleton::Skeleton,
 };
 use dollworks_core::tailor::BodyShape;
 use fyrox::{
-    core::pool::Handle,
+    core::{pool::Handle, visitor::prelude::*},
     scene::{graph::Graph, node::Node},
 };
 use std::sync::Arc;
 
-/// What a manager works out while the game runs. None of it is saved.
+/// What a manager works out while the game runs. A save and a copy keep only `requests` and
+/// `has_dropped_loot`.
 #[derive(Default)]
 pub(super) struct ManagerState {
-    /// The requests that are not yet part of a look, oldest first.
-    pub requests: Vec<EquipmentMessage>,
+    /// The requests that are not yet on show.
+    pub requests: RequestQueue,
     /// The look that is being prepared.
     pub pending_look: Option<Box<PendingLook>>,
     /// The catalog's name for the body on show. It is empty for a body from elsewhere.
@@ -48,16 +52,20 @@ pub(super) struct ManagerState {
     pub worn_meshes: Worn,
     /// The items' other nodes, and the hands' grips.
     pub attached_items: AttachedItems,
-    /// Whether the character was a limp ragdoll in the previous tick.
-    pub was_limp: bool,
+    /// Whether the character is dead, and the drops of that death have been asked for.
+    pub has_dropped_loot: bool,
+    /// Notices changes to the settings and to the body's meshes.
+    pub change_watch: ChangeWatch,
     /// Whether this is an editor preview, in which items are only drawn and never dropped at death.
     pub is_preview: bool,
     /// The changes that are yet to be sent as events.
     pub unsent_changes: Vec<EquipmentChange>,
-    /// The latest problems.
-    pub problems: Problems,
+    /// What is wrong now.
+    pub problems: Problems<Topic>,
     /// Whether work on the first look has begun.
     pub has_begun_first_look: bool,
+    /// Whether the body was hidden before that, since it would have been drawn before the script ran.
+    pub was_hidden_early: bool,
     /// The skeleton of the body on show.
     pub skeleton: Option<Skeleton>,
     /// While the body on show is packed (the crowd LOD has taken its bones out of the graph): the
@@ -73,10 +81,39 @@ pub(super) struct ManagerState {
     pub slot_cursors: Vec<SlotCursor>,
 }
 
+impl Clone for ManagerState {
+    fn clone(&self) -> Self {
+        Self {
+            requests: self.requests.clone(),
+            has_dropped_loot: self.has_dropped_loot,
+            ..Self::default()
+        }
+    }
+}
+
+impl std::fmt::Debug for ManagerState {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("ManagerState")
+    }
+}
+
+impl Visit for ManagerState {
+    fn visit(&mut self, name: &str, visitor: &mut Visitor) -> VisitResult {
+        let Ok(mut region) = visitor.enter_region(name) else {
+            // A scene of format 1 or 2 has no such field. A corpse in it has dropped its loot, and
+            // a living character clears the flag in its first update.
+            self.has_dropped_loot = true;
+            return Ok(());
+        };
+        self.requests.visit("Requests", &mut region)?;
+        self.has_dropped_loot.visit("HasDroppedLoot", &mut region)
+    }
+}
+
 impl ManagerState {
     /// Tells whether everything that was asked for is on show, or refused.
     pub fn is_ready(&self) -> bool {
-        self.has_begun_first_look && self.requests.is_empty() && self.pending_look.is_none()
+        self.has_begun_first_look && !self.requests.has_waiting() && self.pending_look.is_none()
     }
 
     /// Stores the mesh options, and asks for new meshes if they have changed.
@@ -84,7 +121,7 @@ impl ManagerState {
         let has_changed = self.options != options;
         self.options = options;
         if has_changed {
-            self.requests.insert(0, EquipmentMessage::Refresh);
+            self.requests.push_first(EquipmentMessage::Refresh);
         }
     }
 
@@ -94,11 +131,11 @@ impl ManagerState {
         if self.last_shape_setting != *setting {
             self.last_shape_setting = setting.clone();
             self.requests
-                .insert(0, EquipmentMessage::SetShape(setting.clone()));
+                .push_first(EquipmentMessage::SetShape(setting.clone()));
         }
     }
 
-    /// Removes and returns the requests that go into the next look. A transfer (a drop or a
+    /// Returns the requests that go into the next look. A transfer (a drop or a
     /// pick-up) waits until the look before it is on show, and then gets a look to itself.
     pub fn take_requests(&mut self) -> Vec<EquipmentMessage> {
         if let Some(look) = &self.pending_look
@@ -108,12 +145,7 @@ impl ManagerState {
         }
 
         let is_idle = self.has_begun_first_look && self.pending_look.is_none();
-        let count = match self.requests.iter().position(EquipmentMessage::is_transfer) {
-            Some(0) if is_idle => 1,
-            Some(first_transfer) => first_transfer,
-            None => self.requests.len(),
-        };
-        self.requests.drain(..count).collect()
+        self.requests.begin_next(is_idle)
     }
 
     /// Keeps what is worn in step with the body. Call it on every tick.
@@ -127,6 +159,25 @@ impl ManagerState {
         self.sync_parked_body_packing(graph, character);
         self.update_attached_items(graph, character);
         self.drop_items_at_death(graph, slots);
+    }
+
+    /// Begins the look anew, since the settings that it was begun from have changed.
+    pub fn start_over(&mut self) {
+        self.pending_look = None;
+        self.requests.start_over();
+        self.requests.push_first(EquipmentMessage::Refresh);
+        self.problems
+            .mend_where(|topic| matches!(topic, Topic::Slot(_)));
+    }
+
+    /// Hides the body's meshes until the first look is shown, so that it is never seen naked.
+    pub fn hide_body(&mut self, graph: &mut Graph, host: &Skeleton) {
+        self.hidden_body_meshes.show_all(graph);
+        // A saved or copied mesh may be hidden already. It first gets back the mask that it had.
+        for mesh in host.rig.meshes().map(|bone| host.nodes[bone]) {
+            masks::recover(&mut graph[mesh]);
+            self.hidden_body_meshes.hide_with_note(graph, mesh);
+        }
     }
 
     /// Brings the bones of the parked body and of the body on show back into the graph.
@@ -144,9 +195,9 @@ impl ManagerState {
         self.hidden_body_meshes.show_all(graph);
     }
 
-    /// Logs the problem, and queues a `Refused` event for it.
-    pub fn refuse(&mut self, problem: Problem) {
-        self.problems.report(problem.clone());
+    /// Reports the problem under a topic, and queues a `Refused` event for it.
+    pub fn refuse(&mut self, topic: Topic, problem: Problem) {
+        self.problems.report_on(topic, problem.clone());
         self.unsent_changes.push(EquipmentChange::Refused(problem));
     }
 
@@ -199,24 +250,23 @@ impl ManagerState {
         }
     }
 
-    /// In the tick in which the character goes limp, queues a drop for each filled slot that has
-    /// Drop At Death.
-    fn drop_items_at_death(&mut self, graph: &Graph, slots: &[SlotSettings]) {
+    /// Queues a drop for each filled slot that has Drop At Death, once in each death. It waits until
+    /// all that the character was to wear is on show.
+    pub fn drop_items_at_death(&mut self, graph: &Graph, slots: &[SlotSettings]) {
         let Some(host) = &self.skeleton else {
             return;
         };
-        if self.is_preview || !slots.iter().any(|settings| settings.drop_at_death) {
-            return;
-        }
-
+        let has_loot = !self.is_preview && slots.iter().any(|settings| settings.drop_at_death);
         // A body is limp while some ragdoll's script holds it so.
-        let is_limp = limp::holder(graph, host).is_some();
-        let has_just_fallen = is_limp && !self.was_limp;
-        self.was_limp = is_limp;
-        if !has_just_fallen {
+        if !has_loot || limp::holder(graph, host).is_none() {
+            self.has_dropped_loot = false;
+            return;
+        }
+        if self.has_dropped_loot || !self.is_ready() {
             return;
         }
 
+        self.has_dropped_loot = true;
         for settings in slots {
             if settings.drop_at_death && self.shown_item_in(&settings.slot).is_some() {
                 self.requests

@@ -8,13 +8,16 @@ use super::{look::Look, slot::Slot, worn_item::WornItem};
 use crate::problem::Problem;
 use dollworks_core::tailor::BodyShape;
 use fyrox::{
-    core::pool::Handle, resource::model::ModelResource, scene::node::Node,
+    core::{pool::Handle, visitor::prelude::*},
+    resource::model::ModelResource,
+    scene::node::Node,
     script::ScriptMessagePayload,
 };
 use std::path::{Path, PathBuf};
 
 /// An item, in any of the ways that a game may know it.
-#[derive(Clone, Debug, PartialEq)]
+// A scene stores the index of the variant, so add new ones only at the end.
+#[derive(Clone, Debug, PartialEq, Visit)]
 #[non_exhaustive]
 pub enum ItemRef {
     /// Its name in the catalog, such as `hoodie`.
@@ -23,6 +26,13 @@ pub enum ItemRef {
     Path(PathBuf),
     /// Its model or prefab, which need not have loaded yet.
     Model(ModelResource),
+}
+
+/// The default is an empty name, which no item has.
+impl Default for ItemRef {
+    fn default() -> Self {
+        Self::Name(String::new())
+    }
 }
 
 /// Text with a slash in it is a path. Any other is a name.
@@ -57,7 +67,8 @@ impl From<ModelResource> for ItemRef {
 /// A request to an `EquipmentManager`. Send it to the character's node.
 ///
 /// Each does what the manager's method of that name does.
-#[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
+// A scene stores the index of the variant, so add new ones only at the end.
+#[derive(Clone, Debug, Default, PartialEq, Visit, ScriptMessagePayload)]
 #[non_exhaustive]
 pub enum EquipmentMessage {
     /// Puts the item in the slot.
@@ -83,8 +94,8 @@ pub enum EquipmentMessage {
     /// Applies the random look of a seed, for the named character. `None` picks a random character
     /// too.
     Randomize(u64, Option<String>),
-    /// Dresses the character afresh. Send it after changing the manager's `slots`, or the materials
-    /// or visibility of the body's meshes.
+    /// Dresses the character afresh, as after `forget_plans`.
+    #[default]
     Refresh,
     /// Changes the body's shape.
     SetShape(BodyShape),

@@ -80,7 +80,7 @@ impl<'a> Candidate<'a> {
             weight: 1.0,
         };
         if import::has_extension(&item.path, "rgs") {
-            let prefab = item.request(resources);
+            let prefab = item.start_loading(resources);
             match ItemInfo::of(&prefab, catalog, resources)? {
                 Ok(info) => {
                     candidate.tags.clone_from(&info.tags);
@@ -137,7 +137,7 @@ impl RandomPick {
             let Some(next) = shelf.items.choose(&mut self.random) else {
                 return Poll::Ready(false);
             };
-            *item = next.request(resources);
+            *item = next.start_loading(resources);
             self.rejections += 1;
         }
 
@@ -170,7 +170,7 @@ impl RandomPick {
                     .effective_weight(&candidate.tags, candidate.weight, untagged)
             });
             if let Ok(candidate) = chosen {
-                *item = candidate.item.request(resources);
+                *item = candidate.item.start_loading(resources);
                 return Poll::Ready(true);
             }
         }

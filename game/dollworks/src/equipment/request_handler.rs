@@ -13,6 +13,7 @@ use super::{
     random_pick::{RandomPick, TagRules},
     shelf,
     slot::Slot,
+    topic::Topic,
     transfer::{ClaimedItem, Transfer},
 };
 use crate::{
@@ -54,13 +55,14 @@ pub(super) struct RequestHandler<'a> {
     /// The tags that a random look asks for or rules out.
     pub tags: &'a TagRules,
     /// Why requests, or parts of them, were refused.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<(Topic, Problem)>,
 }
 
 impl RequestHandler<'_> {
     /// Applies one request. If it is refused, the reason is added to `problems`.
     pub fn handle(&mut self, request: EquipmentMessage) {
         self.update_retry_request(&request);
+        let topic = Topic::of(&request);
 
         let result = match request {
             EquipmentMessage::Equip(slot, item) => self.equip(&slot, item, NO_VARIANT),
@@ -84,7 +86,7 @@ impl RequestHandler<'_> {
             // Claiming the item needs the scene, so the caller does that and then calls `pick_up`.
             EquipmentMessage::PickUp(_) => Ok(()),
         };
-        self.collect_problem(result);
+        self.collect_problem(topic, result);
     }
 
     /// Equips a dropped item that has been claimed. It leaves the world when the look is shown.
@@ -95,7 +97,7 @@ impl RequestHandler<'_> {
             &item.variant,
         ) {
             Ok(()) => self.pending_look.transfer = Some(item.transfer),
-            Err(problem) => self.problems.push(problem),
+            Err(problem) => self.problems.push((Topic::PickUp, problem)),
         }
     }
 
@@ -163,7 +165,11 @@ impl RequestHandler<'_> {
                 import::start(self.resources, &mut model);
                 model
             }
-            ItemRef::Path(path) => import::request(self.resources, &path)?,
+            ItemRef::Path(path) => {
+                let mut model = import::find(self.resources, &path)?;
+                import::start(self.resources, &mut model);
+                model
+            }
             ItemRef::Name(name) => self.request_by_name(slot, &name)?,
         };
         self.set_item(slot, model, variant)
@@ -174,7 +180,7 @@ impl RequestHandler<'_> {
         let catalog = &self.pending_look.catalog;
         let character = &self.pending_look.character;
         if let Some(item) = catalog.item(character, slot, name) {
-            return Ok(item.request(self.resources));
+            return Ok(item.start_loading(self.resources));
         }
 
         let items = &catalog.shelf(character, slot).items;
@@ -238,7 +244,7 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::NotInCatalog, message));
         };
 
-        let result = self.set_item(slot, item.request(self.resources), NO_VARIANT);
+        let result = self.set_item(slot, item.start_loading(self.resources), NO_VARIANT);
         let cursor = SlotCursor {
             slot: slot.clone(),
             item_name: item.name.clone(),
@@ -289,9 +295,9 @@ impl RequestHandler<'_> {
 
             let shelf = catalog.shelf(name, &slot);
             if let Some(namesake) = shelf.item(&old_name) {
-                self.set_item(&slot, namesake.request(self.resources), &variant)?;
+                self.set_item(&slot, namesake.start_loading(self.resources), &variant)?;
             } else if let Some(first) = shelf.items.first() {
-                self.set_item(&slot, first.request(self.resources), NO_VARIANT)?;
+                self.set_item(&slot, first.start_loading(self.resources), NO_VARIANT)?;
             } else {
                 // The new character has no item for the slot. If the slot may not be empty, its old
                 // item stays and is fitted to the new body.
@@ -333,11 +339,11 @@ impl RequestHandler<'_> {
     fn apply_look(&mut self, look: &Look) {
         if !look.character.trim().is_empty() {
             let result = self.change_character(&look.character);
-            self.collect_problem(result);
+            self.collect_problem(Topic::Body, result);
         }
 
         let result = self.set_shape(look.shape.clone());
-        self.collect_problem(result);
+        self.collect_problem(Topic::Shape, result);
 
         for slot in self.slots() {
             if look.item(&slot).is_none() {
@@ -347,7 +353,7 @@ impl RequestHandler<'_> {
         for (slot_name, wanted) in &look.items {
             let slot = Slot::named(slot_name);
             let result = self.apply_look_item(&slot, &wanted.item, &wanted.variant);
-            self.collect_problem(result);
+            self.collect_problem(Topic::Slot(slot), result);
         }
     }
 
@@ -422,7 +428,7 @@ impl RequestHandler<'_> {
         let settings = &self.choice(slot)?.settings;
         let should_fill = !settings.may_be_empty || empty_roll >= settings.empty_chance;
         if should_fill && let Some(item) = candidate {
-            self.set_item(slot, item.request(self.resources), NO_VARIANT)?;
+            self.set_item(slot, item.start_loading(self.resources), NO_VARIANT)?;
 
             // The pick gets a separate generator, so that redrawing for the tags of one slot does
             // not change the other slots. Mixing in the roll gives each slot a different seed.
@@ -471,9 +477,9 @@ impl RequestHandler<'_> {
         Problem::new(kind, self.node_name, message)
     }
 
-    fn collect_problem(&mut self, result: Result<(), Problem>) {
+    fn collect_problem(&mut self, topic: Topic, result: Result<(), Problem>) {
         if let Err(problem) = result {
-            self.problems.push(problem);
+            self.problems.push((topic, problem));
         }
     }
 }

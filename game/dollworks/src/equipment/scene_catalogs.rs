@@ -5,6 +5,7 @@
 //! registry, whose "digest" is a hash of all its ids and paths.
 
 use super::catalog::{self, Catalog};
+use crate::import;
 use fyrox::{asset::manager::ResourceManager, fxhash::FxHashMap};
 use std::sync::Arc;
 
@@ -28,6 +29,7 @@ impl SceneCatalogs {
     pub fn get(&mut self, resources: &ResourceManager, folder: &str) -> Arc<Catalog> {
         if !self.is_checked {
             self.is_checked = true;
+            import::relist_added_files(resources);
             let registry = resources.state().resource_registry.clone();
             let digest = catalog::digest(registry.lock().inner());
             if digest != self.registry_digest {

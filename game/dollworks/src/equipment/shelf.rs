@@ -58,6 +58,16 @@ impl Item {
     pub fn request(&self, resources: &ResourceManager) -> ModelResource {
         let mut model = resources.find_uuid(self.id);
         if !model.is_ok() {
+            import::load_now(resources, &mut model);
+        }
+        model
+    }
+
+    /// As [`Self::request`], but it downloads the item first if it must. So the result cannot be
+    /// awaited: poll it with `import::outcome`.
+    pub(super) fn start_loading(&self, resources: &ResourceManager) -> ModelResource {
+        let mut model = resources.find_uuid(self.id);
+        if !model.is_ok() {
             import::start(resources, &mut model);
         }
         model
@@ -75,9 +85,9 @@ impl Item {
         let model = if model.is_failed_to_load() {
             model
         } else {
-            self.request(resources)
+            self.start_loading(resources)
         };
-        if model.is_loading() {
+        if import::outcome(resources, &model).is_none() {
             Poll::Pending
         } else {
             Poll::Ready(script_of(&model))

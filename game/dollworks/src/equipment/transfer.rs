@@ -8,6 +8,7 @@
 
 use super::{
     dropped::DroppedItem, manager_state::ManagerState, messages::EquipmentChange, slot::Slot,
+    topic::Topic,
 };
 use crate::{
     character::sweeper,
@@ -16,7 +17,7 @@ use crate::{
     problem::{Problem, ProblemKind},
     workarounds::slots,
 };
-use dollworks_core::teleport;
+use dollworks_core::{gravity::Gravity, teleport};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -26,7 +27,13 @@ use fyrox::{
         transform::TransformBuilder,
     },
 };
-use std::{f32::consts::FRAC_PI_2, sync::Arc};
+use std::{
+    f32::consts::FRAC_PI_2,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 /// The smallest Size that a [`DroppedItem`] accepts.
 const MIN_DROPPED_SIZE: f32 = 0.001;
@@ -45,11 +52,27 @@ pub(super) struct Transfer {
     pub claim: Option<Claim>,
 }
 
-/// The reservation of a dropped item. No other character can pick the item up while this exists.
+impl Transfer {
+    /// Whether it is a pick-up whose item another character has claimed since.
+    pub fn is_forestalled(&self) -> bool {
+        self.claim
+            .as_ref()
+            .is_some_and(|claim| claim.reservation.is_revoked.load(Ordering::Relaxed))
+    }
+}
+
+/// A character's hold on a dropped item that it is picking up.
 pub(super) struct Claim {
     node: Handle<Node>,
     /// The item's script has a weak reference to this, so dropping it releases the item.
-    _token: Arc<()>,
+    reservation: Arc<Reservation>,
+}
+
+/// Keeps other characters from picking an item up, for as long as `picker` is enabled.
+pub(super) struct Reservation {
+    pub picker: Handle<Node>,
+    /// Whether another character has claimed the item while `picker` was disabled.
+    pub is_revoked: AtomicBool,
 }
 
 /// A dropped item that has been reserved, with what is needed to equip it.
@@ -62,15 +85,19 @@ pub(super) struct ClaimedItem {
     pub variant: String,
 }
 
-/// Reserves the dropped item on `node`. `character_name` is the subject of any problem.
+/// Reserves the dropped item on `node` for the character `picker`.
 pub(super) fn claim(
     graph: &mut Graph,
     node: Handle<Node>,
-    character_name: &str,
+    picker: Handle<Node>,
 ) -> Result<ClaimedItem, Problem> {
+    let picker_name = graph[picker].name_owned();
+    let is_claimed = graph
+        .try_get_script_of::<DroppedItem>(node)
+        .is_ok_and(|item| item.is_claimed(graph));
     let cannot_pick_up = |what: &str| {
         let message = format!("it cannot pick up {what}");
-        Problem::new(ProblemKind::NoItem, character_name, message)
+        Problem::new(ProblemKind::NoItem, &picker_name, message)
     };
 
     let Ok(item_node) = graph.try_get_node_mut(node) else {
@@ -89,7 +116,7 @@ pub(super) fn claim(
             "\"{name}\", which has no Item. Choose one."
         )));
     };
-    if dropped.is_claimed() {
+    if is_claimed {
         return Err(cannot_pick_up(&format!(
             "\"{name}\", since another character is picking it up."
         )));
@@ -99,7 +126,7 @@ pub(super) fn claim(
         slot: (*dropped.slot).clone(),
         claim: Some(Claim {
             node,
-            _token: dropped.claim(),
+            reservation: dropped.reserve_for(picker),
         }),
     };
     Ok(ClaimedItem {
@@ -124,7 +151,7 @@ pub(super) fn carry_out(
         Some(Ok(node)) => state
             .unsent_changes
             .push(EquipmentChange::Dropped(slot.clone(), node)),
-        Some(Err(problem)) => state.problems.report(problem),
+        Some(Err(problem)) => state.problems.report_on(Topic::Slot(slot.clone()), problem),
         None => {}
     }
 
@@ -193,7 +220,11 @@ fn spawn_dropped_item(
     *dropped.variant = worn.variant.clone();
     *dropped.folder = folder.into();
     *dropped.size = size.clamp(MIN_DROPPED_SIZE, MAX_DROPPED_SIZE);
-    dropped.turn = initial_rotation(&item_to_world, unworn.is_flat);
+    dropped.turn = initial_rotation(
+        &item_to_world,
+        unworn.is_flat,
+        Gravity::of(*graph.physics.gravity),
+    );
 
     let node = add_rigid_body(graph, &worn.display_name, position, velocity);
     let mounts = state.attached_items.take_mounts(slot);
@@ -216,7 +247,7 @@ fn inherited_velocity(displacement: Vec3, dt: f32) -> Vec3 {
 
 /// Returns the world rotation that a dropped item starts with. A garment that lies flat starts
 /// level, and keeps only its heading.
-fn initial_rotation(item_to_world: &Mat4, is_flat: bool) -> Quat {
+fn initial_rotation(item_to_world: &Mat4, is_flat: bool, gravity: Gravity) -> Quat {
     let rotation = math::rotation(item_to_world);
     if !is_flat {
         return rotation;
@@ -224,14 +255,17 @@ fn initial_rotation(item_to_world: &Mat4, is_flat: bool) -> Quat {
 
     // `math::frame` takes a Y axis and a Z axis.
     // The level frame has its Z axis along the item's X axis. A quarter turn about Y puts X there.
-    let level_frame = math::frame(Vec3::y(), rotation * Vec3::x());
+    let level_frame = math::frame(gravity.up, rotation * Vec3::x());
     level_frame * Quat::new(Vec3::y() * -FRAC_PI_2)
 }
 
 /// Adds an unrotated rigid body under the graph's root. Its mass is to come from its colliders.
 fn add_rigid_body(graph: &mut Graph, name: &str, position: Vec3, velocity: Vec3) -> Handle<Node> {
+    // The game may have moved or turned the root.
+    let world_to_root = math::inverse(&math::world_transform(graph, graph.get_root()));
     let transform = TransformBuilder::new()
-        .with_local_position(position)
+        .with_local_position(math::point(&world_to_root, position))
+        .with_local_rotation(math::rotation(&world_to_root))
         .build();
     let base = BaseBuilder::new()
         .with_name(name)

@@ -5,6 +5,7 @@ use super::{
     document::{Document, Image, index, list, take, take_list},
     gltf_material, io,
     limits::{MAX_FILE_MIB, check_buffer_room, check_limit},
+    paths::may_be_on_network,
     refusal::{Refusal, damaged},
     vrm,
     warnings::Warnings,
@@ -110,6 +111,11 @@ async fn merge_buffers(
             _ if is_fallback => Vec::new(),
             None => glb_chunk.take().unwrap_or_default(),
             Some(Uri::Data(bytes)) => bytes,
+            Some(Uri::File(name)) if may_be_on_network(Path::new(&name), path) => {
+                return Err(format!(
+                    "it names the file {name}, which may be on another computer. Export it as .glb, or with its files beside it."
+                ));
+            }
             Some(Uri::File(name)) => {
                 let read = io::read(io, &path.with_file_name(&name)).await;
                 read.map_err(|reason| format!("it needs the file {name} beside it, but {reason}"))?

@@ -1,12 +1,16 @@
 //! The resource loader that takes a model file through the steps of the import.
 
 use super::{
+    added_files::{AddedFiles, Origin},
     check, clips,
     document::Document,
-    fbx, gltf_file, io, limits,
+    fbx, gltf_file,
+    io::{self, ReadOnlyIo},
+    limits,
     materials::Materials,
     nodes::Nodes,
-    paths::has_extension,
+    pack_prefab,
+    paths::{has_extension, may_be_on_network},
     refusal::{DAMAGED, Refusal},
     repair, scene,
     texture_search::TextureSearch,
@@ -24,7 +28,7 @@ use fyrox::{
         options::{BaseImportOptions, try_get_import_settings},
         state::LoadError,
     },
-    core::{Uuid, futures::FutureExt},
+    core::{Uuid, futures::FutureExt, parking_lot::Mutex},
     graph::NodeMapping,
     plugin::PluginRegistrationContext,
     resource::{
@@ -44,6 +48,7 @@ use std::{
 /// Replaces the engine's two model loaders with this importer, and registers its shader.
 pub fn install(ctx: &PluginRegistrationContext) {
     shader::register(ctx.resource_manager);
+    let added_files = Arc::<Mutex<AddedFiles>>::default();
     let importer = |extensions| {
         let scene_loader = ModelLoader {
             resource_manager: ctx.resource_manager.clone(),
@@ -54,6 +59,7 @@ pub fn install(ctx: &PluginRegistrationContext) {
         Importer {
             scene_loader,
             extensions,
+            added_files: added_files.clone(),
         }
     };
 
@@ -71,6 +77,17 @@ pub fn install(ctx: &PluginRegistrationContext) {
 struct Importer {
     scene_loader: ModelLoader,
     extensions: &'static [&'static str],
+    added_files: Arc<Mutex<AddedFiles>>,
+}
+
+/// The files that have been added to a resource manager. Without our importer it keeps none.
+pub(super) fn added_files(resources: &ResourceManager) -> Arc<Mutex<AddedFiles>> {
+    let loaders = resources.state().loaders.clone();
+    let loaders = loaders.lock();
+    loaders
+        .find::<Importer>()
+        .map(|importer| importer.added_files.clone())
+        .unwrap_or_default()
 }
 
 impl ResourceLoader for Importer {
@@ -87,9 +104,23 @@ impl ResourceLoader for Importer {
     }
 
     fn load(&self, path: PathBuf, io: Arc<dyn ResourceIo>) -> BoxedLoaderFuture {
-        if has_extension(&path, "rgs") {
-            return without_panic(self.scene_loader.load(path, io));
-        }
+        let added_files = self.added_files.lock();
+        let is_prefab = has_extension(&path, "rgs");
+        let (path, io): (PathBuf, Arc<dyn ResourceIo>) = match added_files.origin(&path) {
+            Some(Origin::Outside(real_path)) => (real_path, Arc::new(ReadOnlyIo::default())),
+            Some(Origin::Pack(_)) if is_prefab => {
+                let allowed_scripts = added_files.allowed_scripts.clone();
+                return without_panic(pack_prefab::load(
+                    &self.scene_loader,
+                    path,
+                    io,
+                    allowed_scripts,
+                ));
+            }
+            _ if is_prefab => return without_panic(self.scene_loader.load(path, io)),
+            _ => (path, io),
+        };
+
         let resources = self.scene_loader.resource_manager.clone();
         without_panic(Box::pin(async move {
             let mut warnings = Warnings::default();
@@ -132,7 +163,9 @@ pub(super) async fn import(
 
     let options: ModelImportOptions = try_get_import_settings(path, io).await.unwrap_or_default();
     let folder = match &options.material_search_options {
-        MaterialSearchOptions::MaterialsDirectory(folder) => Some(folder.as_path()),
+        MaterialSearchOptions::MaterialsDirectory(folder) if !may_be_on_network(folder, path) => {
+            Some(folder.as_path())
+        }
         _ => None,
     };
     let search = TextureSearch {

@@ -4,6 +4,7 @@
 //! scene. `docs/engine-faults.md` lists the faults of the engine's importers.
 
 mod accessors;
+mod added_files;
 mod appearance;
 mod check;
 mod clips;
@@ -20,6 +21,7 @@ mod limits;
 mod materials;
 mod nodes;
 mod outside;
+mod pack_prefab;
 mod paths;
 mod refusal;
 mod repair;
@@ -39,10 +41,13 @@ pub use io::ReadOnlyIo;
 pub use paths::{MODEL_EXTENSIONS, is_model};
 pub use request::{outcome, request};
 
+pub(crate) use added_files::{
+    AddedFile, Fetch, Origin, add_files, allow_script_in_packs, relist_added_files,
+};
 pub(crate) use clips::{bound_shape, shape_binding, track};
 pub(crate) use importer::built_in;
-pub(crate) use outside::{Outside, list_for_now};
+pub(crate) use outside::Outside;
 pub(crate) use paths::{has_extension, model_rank, tidy, tidy_folder};
-pub(crate) use request::{start, try_again};
+pub(crate) use request::{find, load_now, start, try_again};
 pub(crate) use scene::material_names;
 pub(crate) use vrm::{declared_bone, declared_springs};

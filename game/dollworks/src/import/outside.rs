@@ -1,6 +1,4 @@
-//! Loads a model from outside the project, and registers files without saving the registry.
-//!
-//! The registry is the engine's list of each resource's id and path.
+//! Loads a model from outside the project.
 
 use super::{
     importer::import,
@@ -16,7 +14,7 @@ use fyrox::{
 };
 use std::{
     panic::AssertUnwindSafe,
-    path::{Path, PathBuf},
+    path::Path,
     sync::{Arc, OnceLock},
     task::Poll,
 };
@@ -86,19 +84,4 @@ async fn import_outside(
         );
     }
     import(path, &ReadOnlyIo::default(), resources, warnings).await
-}
-
-/// Adds ids and paths to the registry until the game ends.
-pub(crate) fn list_for_now(
-    resources: &ResourceManager,
-    files: impl IntoIterator<Item = (Uuid, PathBuf)>,
-) {
-    let registry = resources.state().resource_registry.clone();
-    let mut registry = registry.lock();
-    let mut changes = registry.modify();
-    for (id, path) in files {
-        let _ = changes.register(id, path);
-    }
-    // Dropping `changes` would save them in the project's registry file.
-    std::mem::forget(changes);
 }

@@ -1,6 +1,10 @@
 //! Asks the engine for a model, and says how the loading went.
 
-use super::paths::{is_model, tidy};
+use super::{
+    added_files::{Fetch, Origin, relist_added_files},
+    importer,
+    paths::{is_model, tidy},
+};
 use crate::problem::{Problem, ProblemKind};
 use fyrox::{
     asset::{Resource, TypedResourceData, manager::ResourceManager, state::ResourceState},
@@ -11,6 +15,14 @@ use std::path::{Path, PathBuf};
 /// Starts to load a model. `ResourceManager::request` panics on some paths, and writes a mistyped
 /// one into the registry; this refuses them.
 pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource, Problem> {
+    let mut model = find(resources, path)?;
+    load_now(resources, &mut model);
+    Ok(model)
+}
+
+/// Does the checks of [`request`], and returns the model without starting to load it.
+pub(crate) fn find(resources: &ResourceManager, path: &Path) -> Result<ModelResource, Problem> {
+    relist_added_files(resources);
     let refuse = |message| Problem::new(ProblemKind::BadFile, path.display(), message);
     let io = resources.resource_io();
     let is_registered = resources
@@ -39,15 +51,57 @@ pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource
     let path =
         path.map_err(|_| refuse("this file is outside the project. Move it under data/."))?;
 
-    let mut model = resources.find::<Model>(path);
-    start(resources, &mut model);
-    Ok(model)
+    Ok(resources.find::<Model>(path))
 }
 
-/// Requests a model that is already known by its id, and retries it if it failed before.
+/// Starts to load a model that is already known by its id, and retries it if it failed before.
+/// Poll it with [`outcome`].
+///
+/// A file on a server is downloaded before the engine is asked for it. The engine starts no new
+/// scene's scripts while any resource is loading, so a slow download would hold up a whole level.
 pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
+    resources.add_resource(model);
+    if model.is_ok() || model.is_loading() {
+        return;
+    }
+    relist_added_files(resources);
+    let path = resources.resource_path(&*model).unwrap_or_default();
+    let origin = importer::added_files(resources).lock().origin(&path);
+    match origin {
+        Some(Origin::Pack(Some(fetch))) => load_after_download(resources, model, path, fetch),
+        _ => load_now(resources, model),
+    }
+}
+
+/// As [`start`], but the model can be awaited, since the engine loads it at once.
+pub(crate) fn load_now(resources: &ResourceManager, model: &mut ModelResource) {
     try_again(resources, model);
     resources.request_resource(model);
+}
+
+/// Leaves a model unloaded while a thread runs `fetch`, and then requests it.
+fn load_after_download(
+    resources: &ResourceManager,
+    model: &ModelResource,
+    path: PathBuf,
+    fetch: Fetch,
+) {
+    let id = model.resource_uuid();
+    let added_files = importer::added_files(resources);
+    if !added_files.lock().downloading.insert(id) {
+        return;
+    }
+    model.header().state = ResourceState::Unloaded;
+
+    let resources = resources.clone();
+    let mut model = model.clone();
+    std::thread::spawn(move || {
+        match fetch() {
+            Ok(()) => resources.request_resource(&mut model),
+            Err(reason) => model.header().state.commit_error(path, reason),
+        }
+        added_files.lock().downloading.remove(&id);
+    });
 }
 
 /// Reloads a resource that failed. Its file may have been repaired, or the server of its outfit
@@ -65,6 +119,9 @@ pub fn outcome(
     resources: &ResourceManager,
     model: &ModelResource,
 ) -> Option<Result<PathBuf, Problem>> {
+    if !model.is_ok() && is_downloading(resources, model) {
+        return None;
+    }
     let error = match &model.header().state {
         ResourceState::Pending { .. } => return None,
         ResourceState::Ok { .. } => None,
@@ -81,4 +138,12 @@ pub fn outcome(
             "it is gone, or has lost its .meta file. Restore both, or choose the file again.",
         )),
     })
+}
+
+fn is_downloading(resources: &ResourceManager, model: &ModelResource) -> bool {
+    let id = model.resource_uuid();
+    importer::added_files(resources)
+        .lock()
+        .downloading
+        .contains(&id)
 }

@@ -5,7 +5,7 @@
 //!
 //! `tidy` resolves a path's `.` and `..` without asking the disk.
 
-use super::paths::{has_extension, tidy};
+use super::paths::{has_extension, may_be_on_network, tidy};
 use fyrox::asset::{io::ResourceIo, manager::ResourceManager};
 use std::path::{Path, PathBuf};
 
@@ -76,7 +76,9 @@ impl TextureSearch<'_> {
         if let Some(folder) = self.folder {
             candidates.push(folder.join(file_name));
         }
-        candidates.push(model.with_file_name(name));
+        if !may_be_on_network(Path::new(name), model) {
+            candidates.push(model.with_file_name(name));
+        }
         // FBX tools unpack embedded textures into a folder named `<model>.fbm`.
         candidates.push(model.with_extension("fbm").join(file_name));
         // How many candidates, from the first, may also be matched by a similar name.

@@ -4,6 +4,7 @@
 //! [`Motion`] to match. [`Motions`] says which clips those are.
 
 mod choice;
+mod floor;
 mod motions;
 mod script;
 mod stature;
@@ -13,4 +14,4 @@ pub use dollworks_core::animation::Motion;
 pub use motions::Motions;
 pub use script::Locomotion;
 
-pub(crate) use script::animate;
+pub(crate) use script::{animate, is_yet_to_be_animated};

@@ -7,7 +7,12 @@
 //! The host is the skeleton that plays the clips, and the library is the set of clips built into
 //! Dollworks. Capitalised names, such as Height, are settings in the Inspector.
 
-use super::{choice::ChosenClips, motions::Motions, stature, tracker::MovementTracker};
+use super::{
+    choice::ChosenClips,
+    motions::Motions,
+    stature,
+    tracker::{MovementTracker, Walker},
+};
 use crate::{
     character::{Stage, Tick, system},
     equipment::{Catalog, EquipmentManager},
@@ -88,7 +93,17 @@ struct LocomotionRuntime {
     airborne_override: Option<bool>,
     /// The unit direction in the world along which the game has the character aim.
     aim_direction: Option<Vec3>,
-    problems: Problems,
+    problems: Problems<Topic>,
+}
+
+/// What a problem of a [`Locomotion`] is about, which decides when it counts as mended.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Topic {
+    /// The settings, the body or its clips. The problem lasts until one of them changes.
+    #[default]
+    Settings,
+    /// The spare Clip Player has the problem.
+    SparePlayer,
 }
 
 /// The clip set and the settings that the clips were chosen for, and the body was sized for.
@@ -115,8 +130,8 @@ impl Default for Locomotion {
 
 /// What a setter sets holds until it is called again. Vectors are in world space.
 impl Locomotion {
-    /// Sets the velocity over the ground, in metres per second, for a character on a moving floor.
-    /// With `None`, it is measured from how the character moves.
+    /// Sets the velocity over the ground, in metres per second. With `None`, it is measured from
+    /// how the character moves relative to the collider that it stands on.
     pub fn set_velocity(&mut self, velocity: Option<Vec3>) {
         self.state.velocity_override = velocity.filter(math::is_finite);
     }
@@ -154,6 +169,16 @@ impl Locomotion {
     }
 }
 
+/// Whether the node has a Locomotion or a Clip Player that has never posed its body.
+pub(crate) fn is_yet_to_be_animated(node: &Node) -> bool {
+    match node.try_get_script::<ClipPlayer>() {
+        Some(player) => !player.has_animated(),
+        None => node
+            .try_get_script::<Locomotion>()
+            .is_some_and(|locomotion| locomotion.state.spare_player.is_none()),
+    }
+}
+
 /// Runs the clips stage of the character system for one node.
 ///
 /// The node's Locomotion and its Clip Player run together, since both feed one stage of the pose.
@@ -187,7 +212,9 @@ impl Locomotion {
             let mut player = self.state.spare_player.take().unwrap_or_default();
             self.animate_with_player(tick, character, &mut player, revival);
             // The game cannot reach the spare player, so its problems are listed here.
-            self.state.problems.adopt(player.problems());
+            self.state
+                .problems
+                .adopt(Topic::SparePlayer, player.problems());
             self.state.spare_player = Some(player);
         }
     }
@@ -218,7 +245,7 @@ impl Locomotion {
         self.apply_settings(tick, character, player.clip_files());
 
         let layers = match player.clip_files().clip_set() {
-            Some(clip_set) => self.advance(tick.graph, &clip_set.host, dt),
+            Some(clip_set) => self.advance(tick.graph, character, &clip_set.host, dt),
             None => None,
         };
         player.play_clips(tick, character, dt, layers);
@@ -241,6 +268,7 @@ impl Locomotion {
             size_bits,
         });
         self.state.chosen = None;
+        self.state.problems.mend(Topic::Settings);
 
         let Some(clip_set) = files.clip_set() else {
             // There is no body. Searching for it again gives the reason, to report.
@@ -306,7 +334,13 @@ impl Locomotion {
 
     /// Measures how the body has moved in `dt` seconds, and turns that into layers of clips. `None`
     /// while it is a limp ragdoll, or has no clips to move with.
-    fn advance(&mut self, graph: &Graph, host: &Skeleton, dt: f32) -> Option<LocomotionLayers> {
+    fn advance(
+        &mut self,
+        graph: &Graph,
+        character: Handle<Node>,
+        host: &Skeleton,
+        dt: f32,
+    ) -> Option<LocomotionLayers> {
         let state = &mut *self.state;
         let clips = &state.chosen.as_ref()?.clips;
         if limp::holder(graph, host).is_some() {
@@ -317,16 +351,15 @@ impl Locomotion {
         let upright_to_world = math::world_transform(graph, host.root())
             * math::inverse(&clips.metrics.model_to_upright);
         if dt > 0.0 {
-            let feet = math::position(&upright_to_world);
-            let height = clips.metrics.height * math::scale(&upright_to_world);
-            state.tracker.update(
-                graph,
-                feet,
-                height,
-                state.velocity_override,
-                *self.ground,
-                dt,
-            );
+            let walker = Walker {
+                character,
+                upright_to_world,
+                height: clips.metrics.height * math::scale(&upright_to_world),
+                ground: *self.ground,
+            };
+            state
+                .tracker
+                .update(graph, &walker, state.velocity_override, dt);
         }
 
         let world_to_upright = math::inverse(&upright_to_world);
@@ -345,8 +378,8 @@ impl Locomotion {
         // `base_playback` is what plays under the character's other clips: the gait, with its foot
         // IK.
         if let Some(foot_ik) = &mut output.base_playback.foot_ik {
-            // With `None`, the foot IK takes the ground to be still.
             foot_ik.velocity = state.velocity_override;
+            foot_ik.floor = state.tracker.floor.motion;
         }
         Some(LocomotionLayers {
             output,
@@ -388,12 +421,6 @@ impl ScriptTrait for Locomotion {
         announce::allow_unheard::<ClipEvent>(ctx);
         self.state.gait = LocomotionState::new(ctx.handle.index() as f32 * IDLE_STAGGER_SECONDS);
 
-        // The editor's Make Character sets an idle Clip, which would cover every other motion.
-        if let Some(player) = ctx.scene.graph[ctx.handle].try_get_script_mut::<ClipPlayer>()
-            && player.clip.to_lowercase().contains("idle")
-        {
-            player.clip.clear();
-        }
         Ok(())
     }
 

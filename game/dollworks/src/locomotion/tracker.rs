@@ -1,10 +1,19 @@
 //! Works out a character's velocity, and whether it is in the air, from where it is in each tick.
 
-use crate::{math::Vec3, ray::first_solid};
+use super::floor::FloorTracker;
+use crate::{
+    character::capsule,
+    math::{self, Mat4, Vec3},
+    ray::solids,
+};
 use dollworks_core::teleport;
-use fyrox::scene::{
-    collider::{BitMask, InteractionGroups},
-    graph::Graph,
+use fyrox::{
+    core::pool::Handle,
+    scene::{
+        collider::{BitMask, InteractionGroups},
+        graph::Graph,
+        node::Node,
+    },
 };
 
 /// The height of the body that teleport limits are given for. They scale with a body's height.
@@ -26,56 +35,99 @@ const STEP_DOWN_DEPTH: f32 = 3.0;
 /// How far above the feet the ray starts, in reaches. It would miss ground that it starts inside.
 const RAY_START_HEIGHT: f32 = 3.0;
 
+/// A character, as the tracker needs it in one tick.
+pub(super) struct Walker {
+    /// The node that has the Locomotion.
+    pub character: Handle<Node>,
+    /// Places the body in the world. Its origin is between the feet, and its Y is up.
+    pub upright_to_world: Mat4,
+    /// The body's height, in metres.
+    pub height: f32,
+    /// The collision groups that can be stood on.
+    pub ground: BitMask,
+}
+
+impl Walker {
+    fn feet(&self) -> Vec3 {
+        math::position(&self.upright_to_world)
+    }
+
+    /// The unit direction from the feet to the head.
+    fn up(&self) -> Vec3 {
+        math::direction(self.upright_to_world.column(1).xyz()).unwrap_or(Vec3::y())
+    }
+
+    /// Casts a ray down past the feet, to `depth` reaches under them. Returns the rigid body that
+    /// it hits.
+    fn body_under(&self, graph: &Graph, depth: f32) -> Option<Handle<Node>> {
+        let reach = GROUND_REACH * self.height;
+        let origin = self.feet() + self.up() * RAY_START_HEIGHT * reach;
+        let length = (RAY_START_HEIGHT + depth) * reach;
+        let groups = InteractionGroups::new(BitMask::all(), self.ground);
+        let hit = solids(graph, origin, -self.up(), length, groups).find(|hit| {
+            hit.toi > 0.0 && !capsule::is_collider_of(graph, hit.collider.to_base(), self.character)
+        })?;
+        Some(graph[hit.collider].parent())
+    }
+}
+
 /// Follows a character's feet from tick to tick. The default has seen nothing yet, so its first
 /// update measures no movement.
 #[derive(Default)]
 pub(super) struct MovementTracker {
-    /// Where the feet were in the world at the last update.
-    last_position: Option<Vec3>,
+    /// The walker's `upright_to_world` at the last update.
+    last_transform: Option<Mat4>,
     /// The velocity that the last update measured, even if that was a teleport.
     last_measured_velocity: Vec3,
-    /// The velocity in the world, in metres per second. A teleport counts as standing still.
+    /// The velocity relative to the floor, in metres per second along the world's axes. A teleport
+    /// counts as standing still.
     pub velocity: Vec3,
     /// Whether the character is jumping or falling.
     pub is_airborne: bool,
+    /// What the character stands on.
+    pub floor: FloorTracker,
 }
 
 impl MovementTracker {
-    /// Takes in where the `feet` are, `dt` seconds after the last update. `dt` must be above 0.
-    ///
-    /// `feet` and the body's `height` are in world space. `given_velocity` replaces the measured
-    /// one, if the game has set it. `ground` has the collision groups that can be stood on.
+    /// Takes in where the walker is, `dt` seconds after the last update. `dt` must be above 0.
+    /// `given_velocity` replaces the measured one, if the game has set it.
     pub fn update(
         &mut self,
         graph: &Graph,
-        feet: Vec3,
-        height: f32,
+        walker: &Walker,
         given_velocity: Option<Vec3>,
-        ground: BitMask,
         dt: f32,
     ) {
         let previous_velocity = self.velocity;
-        let measured_velocity = self.measure_velocity(feet, height, dt);
+        let step = self.step_over_floor(graph, walker, dt);
+        let measured_velocity = self.measure_velocity(step, walker.height, dt);
         self.velocity = given_velocity.unwrap_or(measured_velocity);
-
-        self.is_airborne = self.moves_as_if_airborne(previous_velocity, height)
-            && !self.has_ground_under(graph, feet, height, ground);
+        self.is_airborne = self.moves_as_if_airborne(previous_velocity, walker)
+            && !self.has_ground_under(graph, walker);
     }
 
-    /// Records the new position of the feet, and returns the velocity with which they got there.
-    /// That is zero if they were teleported.
-    fn measure_velocity(&mut self, feet: Vec3, height: f32, dt: f32) -> Vec3 {
-        let step = feet - self.last_position.unwrap_or(feet);
-        self.last_position = Some(feet);
+    /// Records where the walker is, and returns how far it has gone relative to its floor.
+    fn step_over_floor(&mut self, graph: &Graph, walker: &Walker, dt: f32) -> Vec3 {
+        let now = walker.upright_to_world;
+        let before = self.last_transform.replace(now).unwrap_or(now);
+        if now == before {
+            self.floor.rest();
+            return Vec3::zeros();
+        }
+        let feet_before = math::position(&before);
+        let find_body = || walker.body_under(graph, STEP_DOWN_DEPTH);
+        let carried = self
+            .floor
+            .update(graph, feet_before, self.is_airborne, find_body, dt);
+        walker.feet() - feet_before - carried
+    }
 
-        // A teleport is far from both the last velocity and standing still. A sudden stop, and the
-        // tick after a teleport, are far from only the first.
+    /// Returns the velocity of a `step` of `dt` seconds, or zero if it was a teleport.
+    fn measure_velocity(&mut self, step: Vec3, height: f32, dt: f32) -> Vec3 {
         let body_scale = height / HUMAN_HEIGHT_METRES;
-        let is_teleport = teleport::is_teleport(step, self.last_measured_velocity, dt, body_scale)
-            && teleport::is_teleport(step, Vec3::zeros(), dt, body_scale);
+        let is_jump = teleport::is_jump(step, self.last_measured_velocity, dt, body_scale);
         self.last_measured_velocity = step / dt;
-
-        if is_teleport {
+        if is_jump {
             Vec3::zeros()
         } else {
             self.last_measured_velocity
@@ -83,32 +135,28 @@ impl MovementTracker {
     }
 
     /// Whether the vertical speed is that of a jump or a fall.
-    fn moves_as_if_airborne(&self, previous_velocity: Vec3, height: f32) -> bool {
+    fn moves_as_if_airborne(&self, previous_velocity: Vec3, walker: &Walker) -> bool {
+        let vertical_speed = |velocity: Vec3| velocity.dot(&walker.up()).abs();
         if !self.is_airborne {
-            return self.velocity.y.abs() > TAKEOFF_SPEED * height;
+            return vertical_speed(self.velocity) > TAKEOFF_SPEED * walker.height;
         }
 
         // Where the ground has no collider, keeping level is the only sign of a landing. It must
         // last for two ticks, since the top of a jump is level for one.
-        let is_level = |velocity: Vec3| velocity.y.abs() < LEVEL_SPEED * height;
+        let is_level = |velocity: Vec3| vertical_speed(velocity) < LEVEL_SPEED * walker.height;
         let has_landed = is_level(previous_velocity) && is_level(self.velocity);
         !has_landed
     }
 
-    /// Casts a ray down past the feet, and tells whether it hits ground near enough to stand on.
-    fn has_ground_under(&self, graph: &Graph, feet: Vec3, height: f32, ground: BitMask) -> bool {
-        let reach = GROUND_REACH * height;
+    /// Whether there is ground near enough under the feet to stand on.
+    fn has_ground_under(&self, graph: &Graph, walker: &Walker) -> bool {
         let depth = if self.is_airborne {
-            LANDING_DEPTH * reach
-        } else if self.velocity.y < 0.0 {
-            STEP_DOWN_DEPTH * reach
+            LANDING_DEPTH
+        } else if self.velocity.dot(&walker.up()) < 0.0 {
+            STEP_DOWN_DEPTH
         } else {
-            reach
+            1.0
         };
-
-        let origin = feet + Vec3::y() * RAY_START_HEIGHT * reach;
-        let length = RAY_START_HEIGHT * reach + depth;
-        let groups = InteractionGroups::new(BitMask::all(), ground);
-        first_solid(graph, origin, -Vec3::y(), length, groups).is_some()
+        walker.body_under(graph, depth).is_some()
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn meshes<'a>(
 }
 
 /// Whether a node and its ancestors below `root` are all visible and enabled.
-fn is_visible_within(graph: &Graph, node: Handle<Node>, root: Handle<Node>) -> bool {
+pub(crate) fn is_visible_within(graph: &Graph, node: Handle<Node>, root: Handle<Node>) -> bool {
     math::ancestors(graph, node)
         .take_while(|&ancestor| ancestor != root)
         .all(|ancestor| graph[ancestor].visibility() && graph[ancestor].is_enabled())

@@ -58,6 +58,8 @@ pub(crate) fn refresh_bounds(graph: &mut Graph, skeleton: &Skeleton, with_body: 
             graph[mesh].set_frustum_culling(false);
         } else {
             bounds::enclose(graph, mesh, centre, radius);
+            // The engine's update would miss a mesh that was put on in this tick, in a freed slot.
+            graph.update_hierarchical_data_for_descendants(mesh);
         }
     }
     // `SLACK` is the fraction of the radius that the body may move within its bounds.

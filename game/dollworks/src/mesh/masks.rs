@@ -1,13 +1,12 @@
-//! Hides meshes for a while by clearing their render masks, without changing what is saved.
+//! Hides meshes for a while by clearing their render masks.
 //!
-//! Unlike visibility, a mask that is set silently is not saved, and does not reach the node's
-//! children.
+//! Unlike visibility, a mask does not reach the node's children.
 //!
 //! A hidden mesh can be copied or saved with no [`Masks`] to restore it. So it may carry a "note":
 //! a node property that holds its original mask.
 
 use fyrox::{
-    core::pool::Handle,
+    core::{pool::Handle, reflect::ReflectInheritableVariable},
     graph::SceneGraph,
     scene::{
         base::{Property, PropertyValue},
@@ -17,8 +16,10 @@ use fyrox::{
     },
 };
 
-/// The name of the node property in which a hidden mesh notes the mask that the game gave it.
-const NOTE_PROPERTY: &str = "dollworks:render mask";
+/// The name of the note on a mesh whose mask the game has set.
+const SET_MASK_NOTE: &str = "dollworks:render mask";
+/// The name of the note on a mesh that inherits its mask from its model file.
+const INHERITED_MASK_NOTE: &str = "dollworks:inherited render mask";
 
 /// A set of hidden meshes, with the render masks to give back to them.
 #[derive(Default)]
@@ -32,7 +33,7 @@ struct HiddenMesh {
 }
 
 impl Masks {
-    /// Hides a mesh until [`Self::show_all`].
+    /// Hides a mesh until [`Self::show_all`], and changes nothing that is saved.
     pub fn hide(&mut self, graph: &mut Graph, mesh: Handle<Node>) {
         let original_mask = graph[mesh].render_mask.set_value_silent(BitMask::none());
         self.hidden.push(HiddenMesh {
@@ -41,18 +42,45 @@ impl Masks {
         });
     }
 
-    /// Hides a mesh, and notes any custom mask on the node itself. A copy or a save of the mesh can
-    /// then [`recover`] that mask.
+    /// Hides a mesh so that it stays hidden in a copy, in a saved scene and when a model file is
+    /// reloaded. It gets a note, from which [`recover`] shows it again.
     pub(crate) fn hide_with_note(&mut self, graph: &mut Graph, mesh: Handle<Node>) {
         let node = &mut graph[mesh];
-        if *node.render_mask != BitMask::all() || node.render_mask.is_modified() {
-            let BitMask(bits) = *node.render_mask;
-            node.properties.push(Property {
-                name: NOTE_PROPERTY.into(),
-                value: PropertyValue::U32(bits),
-            });
-        }
+        let BitMask(bits) = *node.render_mask;
+        let name = if node.render_mask.is_modified() {
+            SET_MASK_NOTE
+        } else {
+            INHERITED_MASK_NOTE
+        };
+        node.properties.push(Property {
+            name: name.into(),
+            value: PropertyValue::U32(bits),
+        });
+        // After any reload, the engine takes each value that is not marked from the node's file.
+        node.render_mask.mark_modified();
         self.hide(graph, mesh);
+    }
+
+    /// Hides exactly these meshes with notes, and shows any other that was hidden.
+    pub(crate) fn hide_only(
+        &mut self,
+        graph: &mut Graph,
+        meshes: impl Iterator<Item = Handle<Node>> + Clone,
+    ) {
+        // Most changes of clothes hide the same meshes of the body as before.
+        let is_still_hidden = |mesh| {
+            graph
+                .try_get_node(mesh)
+                .is_ok_and(|node| *node.render_mask == BitMask::none())
+        };
+        let hidden = self.hidden.iter().map(|hidden| hidden.mesh);
+        if hidden.eq(meshes.clone()) && meshes.clone().all(is_still_hidden) {
+            return;
+        }
+        self.show_all(graph);
+        for mesh in meshes {
+            self.hide_with_note(graph, mesh);
+        }
     }
 
     /// Gives every hidden mesh its mask back.
@@ -62,13 +90,9 @@ impl Masks {
             original_mask,
         } in self.hidden.drain(..).rev()
         {
-            let Ok(node) = graph.try_get_node_mut(mesh) else {
-                continue;
-            };
-            take_note(node);
-            // A mask that is not empty is one that the game has set since, so it stays.
-            if *node.render_mask == BitMask::none() {
-                node.render_mask.set_value_silent(original_mask);
+            if let Ok(node) = graph.try_get_node_mut(mesh) {
+                take_note(node);
+                show(node, original_mask);
             }
         }
     }
@@ -88,25 +112,35 @@ impl Masks {
 
 /// Shows a mesh that was hidden when it was copied or saved.
 pub(crate) fn recover(mesh: &mut Node) {
-    let original_mask = match take_note(mesh) {
-        Some(mask) => mask,
+    match take_note(mesh) {
+        Some(original_mask) => show(mesh, original_mask),
         // With no note, a modified mask is the game's choice.
-        None if mesh.render_mask.is_modified() => return,
-        None => BitMask::all(),
-    };
-    if *mesh.render_mask == BitMask::none() {
-        mesh.render_mask.set_value_silent(original_mask);
+        None if mesh.render_mask.is_modified() => {}
+        None => show(mesh, BitMask::all()),
     }
 }
 
-/// Removes the note from a mesh, and returns the mask that was in it.
+/// Gives a hidden mesh a mask. A mask that is not empty is one that the game has set since, so it
+/// stays.
+fn show(mesh: &mut Node, mask: BitMask) {
+    if *mesh.render_mask == BitMask::none() {
+        mesh.render_mask.set_value_silent(mask);
+    }
+}
+
+/// Removes the note from a mesh, and returns the mask that was in it. A mesh that inherited its
+/// mask does so again.
 fn take_note(mesh: &mut Node) -> Option<BitMask> {
-    let index = mesh
-        .properties
-        .iter()
-        .position(|property| property.name == NOTE_PROPERTY)?;
-    let PropertyValue::U32(bits) = mesh.properties.remove(index).value else {
-        return None;
+    let is_note = |property: &Property| {
+        [SET_MASK_NOTE, INHERITED_MASK_NOTE].contains(&property.name.as_str())
     };
-    Some(BitMask(bits))
+    let index = mesh.properties.iter().position(is_note)?;
+    let note = mesh.properties.remove(index);
+    if note.name == INHERITED_MASK_NOTE && *mesh.render_mask == BitMask::none() {
+        mesh.render_mask.reset_modified_flag();
+    }
+    match note.value {
+        PropertyValue::U32(bits) => Some(BitMask(bits)),
+        _ => None,
+    }
 }

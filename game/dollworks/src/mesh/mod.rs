@@ -18,7 +18,7 @@
 
 mod atlas;
 pub(crate) mod binding;
-mod body;
+pub(crate) mod body;
 pub(crate) mod bounds;
 mod combine;
 pub(crate) mod fit;

@@ -200,10 +200,13 @@ pub(super) fn build_look(
         problems.push(problem);
     }
 
-    for item in &prepared {
+    let outer_layers = outer_layers(hiding_items);
+    for (index, item) in prepared.iter().enumerate() {
         let mut item_meshes = item.layered_meshes();
         item.move_chains(rig, shape, &mut item_meshes);
-        item.cut_under_outer_layers(rig, hiding_items, &mut item_meshes);
+        if let Some(outer_items) = outer_layers.get(index) {
+            item.cut_under(rig, outer_items, &mut item_meshes);
+        }
 
         let stands_in_for_body = !item.replaced_meshes.is_empty();
         if let Some(tone) = &tone
@@ -252,6 +255,27 @@ fn tailor_and_paint<'a>(
         .zip(results)
         .map(|(item, tailored)| PreparedItem::new(rig, item, tailored, options))
         .collect()
+}
+
+/// Returns, for each item, the garments of higher layers that lie close over it.
+fn outer_layers<'a, 'b>(items: &'a [PreparedItem<'b>]) -> Vec<Vec<&'a PreparedItem<'b>>> {
+    let mut item_indices = Vec::new();
+    let mut garments = Vec::new();
+    for (index, prepared) in items.iter().enumerate() {
+        if let Some(garment) = prepared.garment() {
+            item_indices.push(index);
+            garments.push((garment, prepared.item.layer));
+        }
+    }
+
+    let mut outer_layers = vec![Vec::new(); items.len()];
+    for pair in tailor::neighbouring_garments(&garments) {
+        let [inner, outer] = pair.map(|garment| item_indices[garment]);
+        if items[outer].item.layer > items[inner].item.layer {
+            outer_layers[inner].push(&items[outer]);
+        }
+    }
+    outer_layers
 }
 
 /// Collects the problems of items that are shown all the same.
@@ -493,28 +517,16 @@ impl<'a> PreparedItem<'a> {
         plan::set_chains(meshes, &chains);
     }
 
-    /// Whether both are garments on some of the same parts of the body, with this one inside.
-    fn is_under(&self, other: &PreparedItem) -> bool {
-        if other.item.layer <= self.item.layer {
-            return false;
-        }
-        match (self.garment(), other.garment()) {
-            (Some(inner), Some(outer)) => inner.shares_parts(outer),
-            _ => false,
-        }
-    }
-
-    /// Removes from its `meshes` the triangles that the garments over it hide.
-    fn cut_under_outer_layers(&self, rig: &Rig, items: &[PreparedItem], meshes: &mut [MeshPlan]) {
+    /// Removes from its `meshes` the triangles that `outer_items` hide.
+    fn cut_under(&self, rig: &Rig, outer_items: &[&PreparedItem], meshes: &mut [MeshPlan]) {
         let inner_surfaces = || {
             plan::skinned_surfaces(&self.painted.meshes)
                 .into_iter()
                 .map(Some)
                 .collect()
         };
-        let hidden: Vec<_> = items
+        let hidden: Vec<_> = outer_items
             .iter()
-            .filter(|other| self.is_under(other))
             .filter_map(|outer| outer.coverage(rig, self.geometry_id, inner_surfaces))
             .map(|coverage| coverage.hidden)
             .collect();

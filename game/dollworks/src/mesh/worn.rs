@@ -175,6 +175,19 @@ pub(crate) fn bones(graph: &Graph, host: &Skeleton) -> Vec<Handle<Node>> {
         .collect()
 }
 
+/// Whether a host has worn meshes that can be drawn. Those of a saved scene cannot.
+pub(crate) fn has_drawable_meshes(graph: &Graph, host: &Skeleton) -> bool {
+    let is_drawable = |node: &Node| {
+        node.tag() == WORN_TAG
+            && node.cast::<Mesh>().is_some_and(|mesh| {
+                mesh.surfaces()
+                    .iter()
+                    .any(|surface| surface.data_ref().is_ok())
+            })
+    };
+    !nodes::children_where(graph, &[host.root()], is_drawable).is_empty()
+}
+
 /// Removes all that a host wears, even with no [`Worn`] at hand. That includes the empty meshes
 /// that are left of what it wore when the scene was saved.
 pub(crate) fn take_off_all(graph: &mut Graph, host: &Skeleton) {

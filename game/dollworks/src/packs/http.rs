@@ -5,6 +5,7 @@
 //! lists its files, each with its size and hash.
 
 use super::{
+    download_cache,
     index::{Index, PackFile, sha256},
     source::{Folder, Source, refuse},
 };
@@ -40,17 +41,18 @@ pub struct Download {
     pub cache: PathBuf,
     /// The longest wait for the whole index, which a game may be holding its start for.
     pub index_timeout: Duration,
-    /// The longest wait for any other whole file.
+    /// The longest time for which the server may send nothing of any other file. The whole file may
+    /// take as long as it needs.
     pub file_timeout: Duration,
 }
 
 impl Download {
-    /// Caches files in `cache`, and waits 5 seconds for the index and 2 minutes for another file.
+    /// Caches files in `cache`, and waits 5 seconds for the index and 30 for more of another file.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
         Self {
             cache: cache.into(),
             index_timeout: Duration::from_secs(5),
-            file_timeout: Duration::from_secs(120),
+            file_timeout: Duration::from_secs(30),
         }
     }
 }
@@ -62,10 +64,22 @@ struct Progress {
     total_bytes: u64,
 }
 
+/// How long a request may take.
+#[derive(Clone, Copy)]
+enum Timeout {
+    /// From its start to the last byte of the answer.
+    InAll(Duration),
+    /// From any byte to the next.
+    OfSilence(Duration),
+}
+
 /// The source of a pack that is on a web server.
 pub(super) struct Server {
     /// The address of the pack's folder, with no slash at the end.
     url: String,
+    /// The address's query with its `?`, such as a token, which goes with every request. It may be
+    /// empty.
+    query: String,
     agent: Agent,
     download: Download,
     /// Lets one item download at a time, so that a file that two of them need is fetched once.
@@ -86,8 +100,12 @@ impl Server {
             .tls_config(tls.build())
             .build()
             .into();
+        // A fragment, after `#`, is never sent to a server.
+        let address = url.split('#').next().unwrap_or_default();
+        let (folder, query) = address.split_at(address.find('?').unwrap_or(address.len()));
         Self {
-            url: url
+            query: query.into(),
+            url: folder
                 .trim_end_matches("/index.json")
                 .trim_end_matches('/')
                 .into(),
@@ -106,11 +124,14 @@ impl Server {
 
     /// Fetches the index and caches it. If that fails, it falls back on the cached one.
     pub fn index(&self) -> Result<Index, String> {
-        let cache_name = format!("{}.json", sha256(self.url.as_bytes()));
+        // The query may be what chooses the pack.
+        let address = format!("{}{}", self.url, self.query);
+        let cache_name = format!("{}.json", sha256(address.as_bytes()));
         match self.fetch_index() {
             Ok((index, bytes)) => {
-                if let Err(reason) = self.write_to_cache(&cache_name, &bytes) {
-                    self.warn(reason, "What has been downloaded can still be worn.");
+                match self.write_to_cache(&cache_name, &bytes) {
+                    Ok(()) => download_cache::delete_unlisted_files(&self.download.cache),
+                    Err(reason) => self.warn(reason, "What has been downloaded can still be worn."),
                 }
                 Ok(index)
             }
@@ -118,6 +139,7 @@ impl Server {
                 let Some(index) = self.cached_index(&cache_name) else {
                     return Err(reason);
                 };
+                download_cache::mark_as_used(&self.download.cache.join(cache_name));
                 self.warn(reason, "Its last index is used.");
                 Ok(index)
             }
@@ -126,7 +148,7 @@ impl Server {
 
     /// Returns the server's index, and the bytes that it was parsed from.
     fn fetch_index(&self) -> Result<(Index, Vec<u8>), String> {
-        let timeout = self.download.index_timeout;
+        let timeout = Timeout::InAll(self.download.index_timeout);
         let bytes = self.get(Index::FILE, Index::MAX_SIZE, timeout, |_| {})?;
         if bytes.trim_ascii_start().starts_with(b"<") {
             return Err(
@@ -153,17 +175,28 @@ impl Server {
         &self,
         name: &str,
         max_bytes: u64,
-        timeout: Duration,
+        timeout: Timeout,
         on_chunk: impl Fn(u64),
     ) -> Result<Vec<u8>, String> {
         let request = self.agent.get(format!(
-            "{}/{}",
+            "{}/{}{}",
             utf8_percent_encode(&self.url, ESCAPED_IN_ADDRESS),
-            utf8_percent_encode(name, ESCAPED_IN_PATH)
+            utf8_percent_encode(name, ESCAPED_IN_PATH),
+            utf8_percent_encode(&self.query, ESCAPED_IN_ADDRESS)
         ));
-        let response = request
-            .config()
-            .timeout_global(Some(timeout))
+        let (config, timeout) = match timeout {
+            Timeout::InAll(limit) => (request.config().timeout_global(Some(limit)), limit),
+            Timeout::OfSilence(limit) => {
+                let config = request
+                    .config()
+                    .timeout_resolve(Some(limit))
+                    .timeout_connect(Some(limit))
+                    .timeout_per_write(Some(limit))
+                    .timeout_per_read(Some(limit));
+                (config, limit)
+            }
+        };
+        let response = config
             .build()
             .call()
             .map_err(|error| describe_failure(error, name, timeout))?;
@@ -213,7 +246,7 @@ impl Server {
 
     /// Downloads, verifies and caches each file in turn, and stops at the first failure.
     fn download_all(&self, files: &[&PackFile]) -> Result<(), String> {
-        let timeout = self.download.file_timeout;
+        let timeout = Timeout::OfSilence(self.download.file_timeout);
         for file in files {
             let bytes = self.get(&file.path, file.size, timeout, |length| {
                 self.add_progress(length)
@@ -265,6 +298,10 @@ fn describe_failure(error: ureq::Error, name: &str, timeout: Duration) -> String
 }
 
 impl Source for Server {
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     fn fetch(&self, files: &[&PackFile]) -> Result<Vec<u8>, String> {
         if let Ok(bytes) = self.read_all_cached(files) {
             return Ok(bytes);

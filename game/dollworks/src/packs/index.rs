@@ -112,8 +112,7 @@ impl PackFile {
                 EXTENSIONS.join(", ")
             )
         } else if import::is_model(path) && self.path.split('/').count() < MIN_ITEM_PATH_PARTS {
-            // A pack may not hold a body: that is instantiated, so its prefab's scripts would run.
-            // An item's scripts never do.
+            // A pack may not hold a body, since that is instantiated with all of its nodes.
             "is no item. A model must be in <character>/<slot>/".into()
         } else if self.size > Self::MAX_SIZE {
             format!("is larger than the limit of {} MiB", Self::MAX_SIZE >> 20)
@@ -212,7 +211,8 @@ fn is_plain_name(part: &str) -> bool {
     !part.trim_matches(['.', ' ']).is_empty() && !part.contains(['\\', ':', '\0'])
 }
 
-fn is_sha256(text: &str) -> bool {
+/// Whether the text is a SHA-256 in hexadecimal.
+pub(super) fn is_sha256(text: &str) -> bool {
     text.len() == SHA256_HEX_DIGITS && text.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 

@@ -8,6 +8,10 @@ use super::{pack::Pack, source::refuse};
 use crate::{problem::Problem, user_folder::user_folder};
 use std::path::{Path, PathBuf};
 
+/// The folder for downloads, within the one for user data.
+#[cfg(feature = "http")]
+const DOWNLOADS: &str = "downloads";
+
 /// Opens the packs in `packs/`, both beside the game's `data/` and in its folder for user data.
 ///
 /// A folder is a pack, and so is a `.url` file with the address of one. This waits for servers, so
@@ -31,6 +35,11 @@ pub fn installed(game: &str) -> Vec<Result<Pack, Problem>> {
         } else if is_link {
             packs.push(from_link(&path, user_data.as_deref()));
         }
+    }
+
+    #[cfg(feature = "http")]
+    if let Some(folder) = &user_data {
+        super::download_cache::delete_unused_packs(&folder.join(DOWNLOADS));
     }
     packs
 }
@@ -61,7 +70,7 @@ fn from_link(path: &Path, user_data: Option<&Path>) -> Result<Pack, Problem> {
             "this system has no folder for downloads. Use a pack's folder instead.".into(),
         )
     })?;
-    Pack::from_url(address(&text), Download::new(user_data.join("downloads")))
+    Pack::from_url(address(&text), Download::new(user_data.join(DOWNLOADS)))
 }
 
 /// Finds the address in the text of a `.url` file. A shortcut that Windows or a browser has saved

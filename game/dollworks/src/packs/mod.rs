@@ -4,6 +4,8 @@
 //! like any other. A file is read, and checked against the index, only when something loads it.
 
 #[cfg(feature = "http")]
+mod download_cache;
+#[cfg(feature = "http")]
 mod http;
 mod index;
 mod installed;
@@ -15,4 +17,4 @@ mod source;
 pub use http::Download;
 pub use index::{Index, IndexError, PackFile};
 pub use installed::installed;
-pub use pack::Pack;
+pub use pack::{Pack, allow_script};

@@ -10,8 +10,15 @@ use super::{
     overlay::Overlay,
     source::{Folder, Source, refuse},
 };
-use crate::{import, problem::Problem};
-use fyrox::asset::{io::ResourceIo, manager::ResourceManager};
+use crate::{
+    import::{self, AddedFile, Fetch, Origin},
+    problem::Problem,
+};
+use fyrox::{
+    asset::{io::ResourceIo, manager::ResourceManager},
+    core::TypeUuidProvider,
+    script::ScriptTrait,
+};
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -80,15 +87,18 @@ impl Pack {
         folder: impl AsRef<Path>,
     ) -> Result<(), Problem> {
         let folder = import::tidy_folder(folder.as_ref());
+        import::relist_added_files(resources);
         let below = resources.resource_io();
         let files = self.new_files(resources, &*below, &folder)?;
 
-        let ids = files.iter().filter_map(|(path, file_index)| {
-            let id = self.index.files[*file_index].id?;
-            Some((id, path.clone()))
+        let added = files.iter().map(|(path, file_index)| {
+            let file = AddedFile {
+                id: self.index.files[*file_index].id,
+                origin: Origin::Pack(self.fetcher(*file_index)),
+            };
+            (path.clone(), file)
         });
-        // The ids stay in the registry until the game ends, and are not saved in its file.
-        import::list_for_now(resources, ids);
+        import::add_files(resources, added);
 
         resources.state().set_resource_io(Arc::new(Overlay {
             underlying_io: below,
@@ -98,6 +108,26 @@ impl Pack {
             files: files.into_iter().collect(),
         }));
         Ok(())
+    }
+
+    /// A function that downloads the file at this position in the index, with those that it needs.
+    /// `None` for a pack that is on disk.
+    fn fetcher(&self, file_index: usize) -> Option<Fetch> {
+        if !self.source.is_remote() {
+            return None;
+        }
+        let Self {
+            name,
+            index,
+            source,
+        } = self.clone();
+        Some(Arc::new(move || {
+            let files = index.with_dependencies(&index.files[file_index]);
+            source
+                .fetch(&files)
+                .map(drop)
+                .map_err(|reason| refuse(&name, reason).to_string())
+        }))
     }
 
     /// Lists the files that the game lacks: the path of each in the game, and its position in the
@@ -132,4 +162,14 @@ impl Pack {
         }
         Ok(files)
     }
+}
+
+/// Lets the items of packs have your script `T`. Call it in `Plugin::register`, after
+/// `dollworks::register`.
+///
+/// Anyone can make a pack, so an item with any script but an `Outfit`, a `HumanoidMap` and the
+/// allowed ones is refused.
+/// Allow only a script that can do no harm, whatever its fields are set to.
+pub fn allow_script<T: ScriptTrait + TypeUuidProvider>(resources: &ResourceManager) {
+    import::allow_script_in_packs(resources, T::type_uuid());
 }

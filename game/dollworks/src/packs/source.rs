@@ -14,6 +14,11 @@ pub(super) trait Source: Send + Sync {
     /// The last is the file that was asked for, and the others are those that it needs.
     fn fetch(&self, files: &[&PackFile]) -> Result<Vec<u8>, String>;
 
+    /// Whether fetching may have to wait for a server.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     /// The progress of the current download, from 0 to 1. `None` while there is none.
     fn progress(&self) -> Option<f32> {
         None

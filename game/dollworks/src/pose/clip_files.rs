@@ -3,7 +3,7 @@
 //! The host is the skeleton that plays the clips. A packed body is one whose bone nodes a Crowd
 //! Budget has taken out of the graph.
 
-use super::{clip_set::ClipSet, clips};
+use super::{clip_player::Topic, clip_set::ClipSet, clips};
 use crate::{
     character::{Tick, bones},
     import,
@@ -66,7 +66,7 @@ impl ClipFiles {
 
     /// Drops the clip set if the body has been replaced or has lost nodes. Returns whether the
     /// character has a body that it did not have before.
-    pub(super) fn follow_body(&mut self, graph: &Graph, character: Handle<Node>) -> bool {
+    pub(super) fn follow_body(&mut self, graph: &mut Graph, character: Handle<Node>) -> bool {
         let is_whole = self
             .clip_set
             .as_ref()
@@ -76,6 +76,7 @@ impl ClipFiles {
         }
         self.loaded_files = None;
         self.clip_set = None;
+        bones::open_all(graph, character);
         let body = Skeleton::of_host(graph, character).map_or(character, |host| host.root());
         let is_new = body != self.body;
         if is_new {
@@ -95,7 +96,7 @@ impl ClipFiles {
         tick: &mut Tick,
         character: Handle<Node>,
         listed: &[Option<ModelResource>],
-        problems: &mut Problems,
+        problems: &mut Problems<Topic>,
     ) -> bool {
         // `None` if there is no clip set for this list of files yet.
         let previous_count = self
@@ -126,7 +127,9 @@ impl ClipFiles {
 
         // The search for the skeleton needs the bone nodes, so a packed body is unpacked.
         bones::open_all(tick.graph, character);
-        let host = Skeleton::of_animated(tick.graph, character);
+        let host = Skeleton::of_animated(tick.graph, character)
+            .map(|found| tick.shared.skeletons.agree_on(tick.graph, found));
+        problems.mend(Topic::Files);
         self.clip_set = host.clone().ok().map(|host| ClipSet::new(tick.graph, host));
         for (index, (file, outcome)) in outcomes.into_iter().enumerate() {
             // An outcome is the file's path, or why it failed to load. `check` reports a failure.
@@ -142,11 +145,12 @@ impl ClipFiles {
                 clip_set.add(&file, &path, goes_first).ok();
             }
             if is_listed && !self.in_engine_player.contains(&file) {
-                problems.check(
-                    host.clone()
-                        .and_then(|host| clips::add_clips(tick.graph, &host, &file, &path)),
-                );
-                self.in_engine_player.push(file);
+                let added = host
+                    .clone()
+                    .and_then(|host| clips::add_clips(tick.graph, &host, &file, &path));
+                if problems.check(added).is_some() {
+                    self.in_engine_player.push(file);
+                }
             }
         }
         true

@@ -90,6 +90,18 @@ pub enum ClipChange {
     },
 }
 
+/// What a problem of a [`ClipPlayer`] is about, which decides when it counts as mended.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Topic {
+    /// A file of clips. The problem lasts until the files are read again.
+    #[default]
+    Files,
+    /// The Clip setting. The problem lasts until that changes.
+    Clip,
+    /// A clip that the game has started. The problem lasts until it starts another.
+    Play,
+}
+
 /// The run-time state of a [`ClipPlayer`], which is not saved.
 #[derive(Default)]
 struct ClipState {
@@ -101,7 +113,13 @@ struct ClipState {
     last_tick: Option<u64>,
     /// Whether time is stopped, for a preview in the editor.
     is_still: bool,
-    problems: Problems,
+    /// Whether [`ClipChange::Ready`] has yet to be sent for the present clips.
+    is_ready_unannounced: bool,
+    /// Whether the game has called `play`, so that Clip is no longer the one that it started with.
+    has_played: bool,
+    /// Whether the game has called `start` since the clips were last advanced.
+    has_new_play: bool,
+    problems: Problems<Topic>,
 }
 
 /// The Clip and Once settings at the time that the clip was started, to detect a change in them.
@@ -112,6 +130,8 @@ struct StartedClip {
     base_speed: f32,
     /// The tracks of the clip that only the engine can play, if it has any.
     engine_tracks: Option<EngineTracks>,
+    /// Whether it is not played, since Locomotion stands the character instead.
+    is_left_to_locomotion: bool,
 }
 
 /// What Locomotion gives to be played with the character's other clips.
@@ -143,6 +163,7 @@ impl ClipPlayer {
     /// Sets Clip, and plays it from its start.
     pub fn play(&mut self, clip: &str) {
         self.clip.set_value_and_mark_modified(clip.into());
+        self.state.has_played = true;
         // Forget the started name, so that the next update restarts even the same clip.
         if let Some(started) = &mut self.state.started {
             started.name.clear();
@@ -154,6 +175,7 @@ impl ClipPlayer {
     pub fn start(&mut self, play: Play) {
         let is_setting = false;
         self.state.mixer.start(play.request, is_setting);
+        self.state.has_new_play = true;
     }
 
     /// Fades out what was started on the whole body.
@@ -229,17 +251,23 @@ impl ClipPlayer {
         &self.state.files
     }
 
+    /// Whether its clips have ever been played on the body.
+    pub(crate) fn has_animated(&self) -> bool {
+        self.state.last_tick.is_some()
+    }
+
     /// Whether a file that it lists may still bring clips.
     pub(crate) fn is_loading(&self) -> bool {
         !self.files.is_empty() && !self.is_ready()
     }
 
     /// Returns the seconds by which the character's clips advance now. Only a tick's first call
-    /// gets any, since a later one shows the same moment again.
+    /// gets any, since a later one shows the same moment again. A character that is posed before its
+    /// scripts have started gets none either.
     pub(crate) fn take_seconds_to_advance(&mut self, tick: &Tick) -> f32 {
         let is_first = self.state.last_tick != Some(tick.shared.tick_number);
         self.state.last_tick = Some(tick.shared.tick_number);
-        if is_first && !self.state.is_still {
+        if is_first && !self.state.is_still && !tick.shared.is_ending_tick {
             tick.dt
         } else {
             0.0
@@ -277,15 +305,19 @@ impl ClipPlayer {
         if has_new_clips {
             // The mixer looks each clip up again, and keeps its playheads and fades.
             state.mixer.forget_clips();
-            if state.files.is_ready() {
-                send_event(tick, character, ClipChange::Ready);
-            }
+            state.is_ready_unannounced = state.files.is_ready();
+        }
+        // The scripts that would listen may have been spawned with the character, and not started yet.
+        if state.is_ready_unannounced && !tick.shared.is_ending_tick {
+            state.is_ready_unannounced = false;
+            send_event(tick, character, ClipChange::Ready);
         }
 
         // The mixer keeps its time in the clip, but the engine's tracks must be started again in
         // the new body's animation player.
         if is_new_body
             && let Some(started) = &mut state.started
+            && !started.is_left_to_locomotion
             && let Some(clip_set) = state.files.clip_set()
         {
             started.engine_tracks =
@@ -303,8 +335,14 @@ impl ClipPlayer {
         dt: f32,
         locomotion: Option<LocomotionLayers>,
     ) {
-        if self.is_ready() {
-            self.follow_settings(tick, character);
+        // While files load, a Clip that is already there beats the rest pose.
+        let has_clip =
+            |clip_set: &ClipSet| self.state.started.is_none() && clip_set.find(&self.clip).is_ok();
+        if self.is_ready()
+            || (!self.clip.is_empty() && self.state.files.clip_set().is_some_and(has_clip))
+        {
+            let is_left_to_locomotion = locomotion.is_some() && self.starts_with_plain_idle();
+            self.follow_settings(tick, character, is_left_to_locomotion);
         }
         let state = &mut *self.state;
         let Some(clip_set) = state.files.clip_set() else {
@@ -324,10 +362,14 @@ impl ClipPlayer {
             is_loading,
             is_bare,
         );
+        if std::mem::take(&mut state.has_new_play) {
+            state.problems.mend(Topic::Play);
+        }
         for reason in failures {
-            state
-                .problems
-                .report(tick.bad_setting(character, format!("a clip cannot be played: {reason}")));
+            state.problems.report_on(
+                Topic::Play,
+                tick.bad_setting(character, format!("a clip cannot be played: {reason}")),
+            );
         }
         if let Some(started) = &state.started
             && let Some(tracks) = &started.engine_tracks
@@ -360,15 +402,39 @@ impl ClipPlayer {
         }
     }
 
-    /// Starts or stops the clip that the setting Clip names, if that has changed.
-    fn follow_settings(&mut self, tick: &mut Tick, character: Handle<Node>) {
+    /// Whether Clip is a plain idle that the game has not asked for by a call. The editor's Make
+    /// Character sets such a Clip, and over Locomotion it would cover every other motion.
+    fn starts_with_plain_idle(&self) -> bool {
+        if self.state.has_played || self.clip.is_empty() {
+            return false;
+        }
+        // A clip that has been started or passed over is not judged again on each tick.
+        match &self.state.started {
+            Some(started) if started.name == *self.clip => started.is_left_to_locomotion,
+            _ => self
+                .state
+                .files
+                .clip_set()
+                .is_some_and(|clip_set| clip_set.is_plain_idle(&self.clip)),
+        }
+    }
+
+    /// Starts or stops the clip that the setting Clip names, if that has changed. With
+    /// `is_left_to_locomotion` it is not played.
+    fn follow_settings(
+        &mut self,
+        tick: &mut Tick,
+        character: Handle<Node>,
+        is_left_to_locomotion: bool,
+    ) {
         let state = &mut *self.state;
         match &state.started {
             None if self.clip.is_empty() => return,
             Some(started)
                 if !self.clip.is_empty()
                     && started.name == *self.clip
-                    && started.once == *self.once =>
+                    && started.once == *self.once
+                    && started.is_left_to_locomotion == is_left_to_locomotion =>
             {
                 state.mixer.set_speed(
                     |lane, _| lane == Lane::Setting,
@@ -388,9 +454,12 @@ impl ClipPlayer {
         {
             tracks.stop(tick.graph);
         }
-        if self.clip.is_empty() {
+        state.problems.mend(Topic::Clip);
+        if self.clip.is_empty() || is_left_to_locomotion {
             let any_part = None;
             state.mixer.stop(Lane::Setting, any_part);
+        }
+        if self.clip.is_empty() {
             return;
         }
 
@@ -399,7 +468,11 @@ impl ClipPlayer {
             once: *self.once,
             base_speed: 1.0,
             engine_tracks: None,
+            is_left_to_locomotion,
         });
+        if is_left_to_locomotion {
+            return;
+        }
         let found = match state.files.clip_set() {
             Some(clip_set) => clip_set.find(&self.clip).map(|_| &clip_set.host),
             None => Err("it has no clips. Add a file of them to Files.".into()),
@@ -407,9 +480,10 @@ impl ClipPlayer {
         let host = match found {
             Ok(host) => host,
             Err(reason) => {
-                state
-                    .problems
-                    .report(tick.bad_setting(character, format!("its Clip is wrong: {reason}")));
+                state.problems.report_on(
+                    Topic::Clip,
+                    tick.bad_setting(character, format!("its Clip is wrong: {reason}")),
+                );
                 return;
             }
         };

@@ -193,6 +193,21 @@ impl ClipSet {
         self.with_clip(name, |clip| clip.baked(self.metrics.as_deref()))
     }
 
+    /// Whether `name` is that of the library's idle, or of the plainest idle of the other clips,
+    /// which has the shortest name with "idle" in it.
+    pub fn is_plain_idle(&self, name: &str) -> bool {
+        let body_idles = self
+            .sources
+            .iter()
+            .flat_map(ClipSource::names)
+            .filter(|other| other.to_lowercase().contains("idle"));
+        let key = names::key(name);
+        key == "idle"
+            || body_idles
+                .min_by_key(|other| other.len())
+                .is_some_and(|idle| names::key(idle) == key)
+    }
+
     /// Whether any clip rotates a bone. The library's clips do not count.
     pub fn rotates_bone(&self, bone: usize) -> bool {
         self.sources

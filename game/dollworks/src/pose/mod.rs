@@ -20,6 +20,7 @@ pub(crate) mod clip_set;
 pub(crate) mod clips;
 mod engine_tracks;
 pub(crate) mod limp;
+pub(crate) mod missed_steps;
 pub(crate) mod pipeline;
 pub(crate) mod play;
 mod retarget;

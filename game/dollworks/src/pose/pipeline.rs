@@ -9,6 +9,7 @@
 
 use super::{
     blend_shapes::{self, MovedShapes},
+    missed_steps::{Feet, MissedSteps},
     scene_pose::{DisplacedBone, ScenePose, SourcePose},
     stages::{Edit, PhysicsInput, StageInput},
 };
@@ -71,6 +72,8 @@ struct LodState {
     has_other_writer: bool,
     /// The input of the last tick, if that tick did not write the bone nodes.
     skipped_input: Option<StageInput>,
+    /// The skipped ticks before that one.
+    missed_steps: MissedSteps,
     /// The last tick in which the bones in the scene were not written.
     last_skipped: Option<u64>,
     /// The ticks that have been skipped since the pose was last worked out.
@@ -132,6 +135,7 @@ impl Pipeline {
         self.input.playback = None;
         self.input.reaction = None;
         self.lod.skipped_input = None;
+        self.lod.missed_steps.clear();
         self.lod.run_count = 0;
         self.foot_ik_state = FootIk::default();
         self.moved_shapes = MovedShapes::default();
@@ -216,7 +220,6 @@ impl Pipeline {
         self.lod.skipped_input = None;
         self.lod.run_count = self.lod.run_count.saturating_add(1);
         if self.lod.packed_source.take().is_some() {
-            // Unpack the body, which puts its bone nodes back into the graph.
             // Unpacks the body, which puts its bone nodes back in the graph.
             bones::open(graph, self.bones.skeleton());
         }
@@ -299,11 +302,25 @@ impl Pipeline {
         if choice.is_due {
             self.pose_packed_body(tick.graph, now);
         } else {
+            self.record_missed_step(tick.graph);
             self.lod.ticks_missed = self.lod.ticks_missed.saturating_add(1);
             self.lod.seconds_missed += tick.dt;
         }
         self.lod.skipped_input = Some(std::mem::take(&mut self.input));
         self.lod.last_skipped = Some(now);
+    }
+
+    /// Moves the input of the tick before to the missed steps, if that tick was skipped too.
+    fn record_missed_step(&mut self, graph: &Graph) {
+        if let Some(input) = self.lod.skipped_input.take()
+            && let Some(tick) = self.lod.last_skipped
+            && let Ok(root) = graph.try_get_node(self.skeleton().root())
+        {
+            // The engine's global transform is a tick old, as that input is.
+            self.lod
+                .missed_steps
+                .record(tick, input, root.global_transform());
+        }
     }
 
     /// Whether the write to the bone nodes was skipped in `since_tick` or a later tick.
@@ -313,7 +330,7 @@ impl Pipeline {
 
     /// The world transform that each bone would have if the last tick had not been skipped. `None`
     /// if the body is already drawn in that pose.
-    pub(super) fn unskipped_world_pose(&self, graph: &Graph) -> Option<Vec<Mat4>> {
+    pub(super) fn unskipped_world_pose(&self, graph: &Graph, feet: Feet) -> Option<Vec<Mat4>> {
         let input = self.lod.skipped_input.as_ref()?;
         if self.lod.ticks_missed == 0 && self.skeleton().packed(graph).is_some() {
             return None;
@@ -323,12 +340,11 @@ impl Pipeline {
             Some(source) => self.bones.pose_of(graph, source.clone()),
             None => self.bones.read(graph, all_bones).pose,
         };
-        input.apply(
-            graph,
-            &mut pose,
-            &mut FootIk::default(),
-            self.lod.last_skipped?,
-        );
+        let mut foot_ik = match feet {
+            Feet::Planted => self.lod.missed_steps.replay(graph, &pose),
+            Feet::Anywhere => FootIk::default(),
+        };
+        input.apply(graph, &mut pose, &mut foot_ik, self.lod.last_skipped?);
         Some(pose.all_in_world())
     }
 
@@ -399,6 +415,7 @@ impl Pipeline {
     /// Adds the skipped time to foot IK's next step, or resets foot IK if that time is too long.
     fn catch_up_foot_ik(&mut self) {
         self.lod.ticks_missed = 0;
+        self.lod.missed_steps.clear();
         let seconds = std::mem::take(&mut self.lod.seconds_missed);
         if seconds > MAX_FOOT_IK_STEP_SECONDS {
             self.foot_ik_state = FootIk::default();

@@ -14,6 +14,7 @@
 
 use super::{
     limp,
+    missed_steps::Feet,
     pipeline::Pipeline,
     scene_pose::{DisplacedBone, ScenePose},
     stages::Edit,
@@ -139,7 +140,9 @@ pub fn edit(
     }
     let skeleton = match running_skeleton(graph, character) {
         Some(skeleton) => skeleton,
-        None => Skeleton::of_host(graph, character)?,
+        None => system::with_state(graph, |graph, shared| {
+            shared.skeletons.find(graph, character)
+        })?,
     };
     system::with_state(graph, |graph, shared| {
         edit_skeleton(graph, shared, character, &skeleton, Box::new(change))
@@ -256,11 +259,11 @@ pub(crate) fn run_pipelines(tick: &mut Tick) {
 
 /// Each bone's transform in the world, even if a Crowd Budget has let the bones in the scene fall
 /// behind.
-pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton) -> Vec<Mat4> {
+pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton, feet: Feet) -> Vec<Mat4> {
     let pipeline = running_pipeline(graph, skeleton)
         .filter(|pipeline| pipeline.skeleton().nodes == skeleton.nodes);
     pipeline
-        .and_then(|pipeline| pipeline.unskipped_world_pose(graph))
+        .and_then(|pipeline| pipeline.unskipped_world_pose(graph, feet))
         .unwrap_or_else(|| skeleton.world_pose(graph))
 }
 

@@ -3,12 +3,11 @@
 
 use super::{
     controller::{self, RagdollController},
-    fall_broadphase::NoticeKind,
-    messages::{RagdollChange, RagdollEvent, RagdollMessage, RagdollState, Request},
-    suspend::top_node,
+    messages::{RagdollChange, RagdollEvent, RagdollMessage, Request},
 };
 use crate::{
-    character::{Stage, Tick, system},
+    character::{Stage, Tick, capsule::top_node, system},
+    equipment::EquipmentManager,
     math,
     runtime::Runtime,
 };
@@ -17,6 +16,7 @@ use fyrox::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
         visitor::prelude::*,
     },
+    fxhash::{FxHashMap, FxHashSet},
     graph::SceneGraph,
     plugin::error::GameResult,
     scene::node::Node,
@@ -58,9 +58,13 @@ pub struct RagdollBudget {
     /// The most ragdolls that fall at once. Past it the oldest is laid down with no physics, and
     /// settles when there is room. 0 means no limit.
     pub max_falling: InheritableVariable<u32>,
-    /// The most corpses that are kept, falling or frozen. Past it the oldest goes. 0 means no
-    /// limit.
+    /// The most corpses that are kept, falling or frozen. Past it the oldest goes, once it has had
+    /// its Grace Time. 0 means no limit.
     pub max_corpses: InheritableVariable<u32>,
+    /// The seconds for which a body stays after it has fallen, however many there are. It lets the
+    /// player see each death, and lets the game get a character up again.
+    #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.5)]
+    pub grace_time: InheritableVariable<f32>,
     /// How a corpse goes: removed from the scene, or disabled so that the game can enable and reset
     /// it.
     pub old_corpse: InheritableVariable<OldCorpse>,
@@ -75,11 +79,20 @@ pub struct RagdollBudget {
     /// The characters whose falls it has cut short, and will wake when there is room, oldest first.
     #[reflect(hidden)]
     interrupted: Vec<Handle<Node>>,
-    /// The last tick in which it looked for room for the interrupted falls.
     // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
-    last_wake: Runtime<Option<u64>>,
+    state: Runtime<BudgetState>,
+}
+
+#[derive(Default)]
+struct BudgetState {
+    /// The last tick in which it took corpses and woke falls.
+    last_tick: Option<u64>,
+    /// When each corpse fell, by the scene's clock. One from a saved scene counts from the load.
+    fall_seconds: FxHashMap<Handle<Node>, f64>,
+    /// The corpses that it announced in that tick, and takes in the next if it still must.
+    announced: FxHashSet<Handle<Node>>,
 }
 
 impl Default for RagdollBudget {
@@ -87,12 +100,13 @@ impl Default for RagdollBudget {
         Self {
             max_falling: 16.into(),
             max_corpses: 64.into(),
+            grace_time: 5.0.into(),
             old_corpse: OldCorpse::Remove.into(),
             keep: Vec::new().into(),
             corpses: Vec::new(),
             falling: Vec::new(),
             interrupted: Vec::new(),
-            last_wake: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
@@ -108,9 +122,14 @@ impl RagdollBudget {
         self.corpses.len()
     }
 
-    /// Brings the three lists up to date with what has happened to one character.
-    fn record_event(&mut self, RagdollEvent { character, change }: RagdollEvent) {
+    /// Brings the three lists up to date with what has happened to one character, at `seconds` by
+    /// the scene's clock.
+    fn record_event(&mut self, RagdollEvent { character, change }: RagdollEvent, seconds: f64) {
+        if change == RagdollChange::Fell {
+            self.state.fall_seconds.insert(character, seconds);
+        }
         match change {
+            RagdollChange::AboutToBeTaken => {}
             RagdollChange::Fell | RagdollChange::Woke => {
                 remove_from(&mut self.interrupted, character);
                 add_once(&mut self.corpses, character);
@@ -127,23 +146,65 @@ impl RagdollBudget {
         }
     }
 
-    fn enforce_limits(&mut self, tick: &mut Tick) {
-        self.limit_corpses(tick);
-        self.limit_falls(tick);
-    }
-
-    /// Takes away the oldest corpses, until they are within Max Corpses.
+    /// Announces the oldest corpses that are over Max Corpses and may go. It takes those that it
+    /// announced in the last tick, so the game has had a chance to answer.
     fn limit_corpses(&mut self, tick: &mut Tick) {
+        let announced = std::mem::take(&mut self.state.announced);
         self.corpses
             .retain(|&node| tick.graph.is_valid_handle(node) && !self.keep.contains(&node));
-        while self.corpses.len() > max_count(*self.max_corpses) {
-            let oldest = self.corpses.remove(0);
-            self.take_away(tick, oldest);
-            remove_from(&mut self.interrupted, oldest);
-            // Other corpses may have been under its node, and gone with it.
-            self.corpses
-                .retain(|&node| tick.graph.is_valid_handle(node));
+        if self.state.fall_seconds.len() > 2 * self.corpses.len() {
+            self.state
+                .fall_seconds
+                .retain(|node, _| self.corpses.contains(node));
         }
+        let max_corpses = max_count(*self.max_corpses);
+        if self.corpses.len() <= max_corpses {
+            return;
+        }
+
+        // A corpse that the game has put in a pool is the game's, and costs nothing.
+        let mut on_show = self.corpses.clone();
+        on_show.retain(|&node| math::is_active(tick.graph, node));
+        let mut excess = on_show.len().saturating_sub(max_corpses);
+        for character in on_show {
+            if excess == 0 {
+                break;
+            }
+            if !self.may_take(tick, character) {
+                continue;
+            }
+            excess -= 1;
+            if announced.contains(&character) {
+                self.take_away(tick, character);
+            } else {
+                self.state.announced.insert(character);
+                let change = RagdollChange::AboutToBeTaken;
+                tick.sender.send_global(RagdollEvent { character, change });
+            }
+        }
+    }
+
+    /// Whether a corpse has had its Grace Time and dropped its loot, and is not meant to get up.
+    fn may_take(&mut self, tick: &Tick, character: Handle<Node>) -> bool {
+        let now = tick.shared.seconds;
+        let fell_at = *self.state.fall_seconds.entry(character).or_insert(now);
+        if now - fell_at < f64::from(*self.grace_time) {
+            return false;
+        }
+
+        // It may have been under the node of another corpse, and gone with that.
+        let Ok(controller) = tick.graph.try_get_script_of::<RagdollController>(character) else {
+            return false;
+        };
+        let mut nodes = tick
+            .graph
+            .traverse_iter(character)
+            .filter(|(_, node)| node.is_globally_enabled());
+        !controller.is_knocked_down()
+            && !nodes.any(|(_, node)| {
+                node.try_get_script()
+                    .is_some_and(EquipmentManager::owes_loot)
+            })
     }
 
     /// Interrupts the oldest falls, until they are within Max Falling.
@@ -159,49 +220,49 @@ impl RagdollBudget {
         }
     }
 
-    /// Removes or disables a corpse.
-    fn take_away(&self, tick: &mut Tick, character: Handle<Node>) {
-        if let Some(ragdoll) = tick.graph[character].try_get_script::<RagdollController>() {
-            // A script does not hear that it is disabled. So the budget posts the notice that wakes
-            // the corpses which lie on this one.
-            if let Some(limbs) = ragdoll.lying_limbs() {
-                let margin_metres = 0.0;
-                tick.shared.fall_broadphase.post(
-                    character,
-                    NoticeKind::HasLeft,
-                    limbs.into(),
-                    margin_metres,
-                );
-            }
-            if ragdoll.state() == RagdollState::Falling {
-                controller::request(tick, character, Request::Plain(RagdollMessage::Freeze));
-            }
+    /// Removes or disables a corpse, together with the capsule body that carries it, if one does.
+    fn take_away(&mut self, tick: &mut Tick, character: Handle<Node>) {
+        // A body that still falls would otherwise go on falling when it comes out of the pool.
+        controller::request(tick, character, Request::Plain(RagdollMessage::Freeze));
+        let graph = &mut *tick.graph;
+        for list in [&mut self.corpses, &mut self.falling, &mut self.interrupted] {
+            remove_from(list, character);
         }
-
-        // The top node is the capsule body that carries the character, or else the character.
-        let top = top_node(tick.graph, character);
+        let top = top_node(graph, character);
         match *self.old_corpse {
-            OldCorpse::Remove => tick.graph.remove_node(top),
+            OldCorpse::Remove => graph.remove_node(top),
             OldCorpse::Disable => {
-                tick.graph[top].set_enabled(false);
+                graph[top].set_enabled(false);
             }
         }
     }
 
-    /// Wakes as many interrupted falls as there is room for. It does so only once in a tick, or two
-    /// corpses could interrupt each other without end.
+    /// Wakes as many interrupted falls as there is room for.
     fn wake_interrupted(&mut self, tick: &mut Tick) {
-        let previous_wake = self.last_wake.replace(tick.shared.tick_number);
-        let is_first_call = previous_wake != Some(tick.shared.tick_number);
-        if !is_first_call || self.interrupted.is_empty() {
-            return;
-        }
         // A falling corpse that the game removes makes room, and sends no event.
-        self.enforce_limits(tick);
+        self.limit_falls(tick);
         while self.falling.len() < max_count(*self.max_falling) && !self.interrupted.is_empty() {
             let next = self.interrupted.remove(0);
             controller::request(tick, next, Request::Plain(RagdollMessage::Wake));
             self.falling.push(next);
+        }
+    }
+
+    /// Takes in the events of one round of requests, and enforces both limits.
+    fn enforce(&mut self, tick: &mut Tick, events: &[RagdollEvent]) {
+        // Waking is done only once in a tick, or two corpses could interrupt each other without end.
+        let now = Some(tick.shared.tick_number);
+        let is_first_round = std::mem::replace(&mut self.state.last_tick, now) != now;
+        if is_first_round && !self.interrupted.is_empty() {
+            self.wake_interrupted(tick);
+        }
+
+        for &event in events {
+            self.record_event(event, tick.shared.seconds);
+            self.limit_falls(tick);
+        }
+        if is_first_round {
+            self.limit_corpses(tick);
         }
     }
 }
@@ -231,15 +292,7 @@ pub(crate) fn enforce_all(tick: &mut Tick, budgets: &[Handle<Node>]) {
     let events = std::mem::take(&mut tick.shared.ragdoll_events);
     for &node in budgets {
         tick.with_script(node, |budget: &mut RagdollBudget, tick| {
-            budget.wake_interrupted(tick);
-            for &event in &events {
-                // A character that this budget has just disabled may have an event in the queue. It
-                // must not be counted again.
-                if math::is_active(tick.graph, event.character) {
-                    budget.record_event(event);
-                }
-                budget.enforce_limits(tick);
-            }
+            budget.enforce(tick, &events);
         });
     }
 }

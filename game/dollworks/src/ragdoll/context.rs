@@ -26,7 +26,8 @@ use crate::{
 };
 use dollworks_core::{
     animation::LocalPose,
-    ragdoll::{Limb, RagdollPlan},
+    gravity::Gravity,
+    ragdoll::{Limb, Limbs, RagdollPlan},
 };
 use fyrox::{
     core::{
@@ -50,7 +51,17 @@ pub(super) struct Context<'a, 't> {
     /// The state that is saved with the scene.
     pub saved: &'a mut SavedState,
     /// Where to report errors that do not stop the step.
-    pub problems: &'a mut Problems,
+    pub problems: &'a mut Problems<Topic>,
+}
+
+/// What a ragdoll's problem is about, which decides when it counts as mended.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Topic {
+    /// Something that the controller was asked to do. The next request replaces it.
+    #[default]
+    Request,
+    /// A setting or the body. It lasts for as long as a check of those finds it.
+    Settings,
 }
 
 /// The part of a ragdoll's state that is saved with the scene.
@@ -61,6 +72,8 @@ pub(super) struct SavedState {
     pub made_for: MadeFor,
     /// How many random generators [`Context::random`] has made.
     pub draws: u64,
+    /// Whether it is down from a knock-down, and has had no deadly hit since.
+    pub is_knocked_down: bool,
 }
 
 /// What a ragdoll knows of its character's body, in any phase.
@@ -107,14 +120,24 @@ impl MortalBody {
     /// The character's skeleton. It is searched for again if the stored one has lost a node, or its
     /// model has been replaced.
     pub fn current_skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
-        match &self.skeleton {
-            Some(known)
-                if known.is_intact_or_packed(graph) && !nodes::is_replaced(graph, known.root()) =>
-            {
-                Ok(known.clone())
-            }
-            _ => Skeleton::of_host(graph, self.character),
+        match self.known_skeleton(graph) {
+            Some(known) => Ok(known.clone()),
+            None => Skeleton::of_host(graph, self.character),
         }
+    }
+
+    /// The stored skeleton, unless it has lost a node or its model has been replaced.
+    fn known_skeleton(&self, graph: &Graph) -> Option<&Skeleton> {
+        self.skeleton
+            .as_ref()
+            .filter(|known| known.is_intact_or_packed(graph) && !self.has_replaced_model(graph))
+    }
+
+    /// Whether the game has replaced the model of the stored skeleton.
+    pub fn has_replaced_model(&self, graph: &Graph) -> bool {
+        self.skeleton
+            .as_ref()
+            .is_some_and(|old| nodes::is_replaced(graph, old.root()))
     }
 
     /// The character's skeleton, and the plan of `limbs` fitted to that and to the body's shape.
@@ -162,6 +185,11 @@ impl MortalBody {
 impl Context<'_, '_> {
     /// The body's skeleton and limbs.
     pub fn shapes(&mut self) -> Result<Shapes, Problem> {
+        if self.body.known_skeleton(self.tick.graph).is_none()
+            && !self.body.has_replaced_model(self.tick.graph)
+        {
+            self.find_skeleton();
+        }
         let shapes =
             self.body
                 .shapes(self.tick.graph, &self.settings.limbs, &self.saved.made_for)?;
@@ -170,6 +198,26 @@ impl Context<'_, '_> {
             .made_for
             .note(self.tick.graph, &shapes.skeleton, &self.settings.limbs);
         Ok(shapes)
+    }
+
+    /// Searches for the character's skeleton, and stores it, or `None` if it has none.
+    pub fn find_skeleton(&mut self) {
+        let Tick { graph, shared, .. } = self.tick;
+        let skeleton = shared.skeletons.find(graph, self.body.character);
+        self.body.set_skeleton(skeleton.ok());
+    }
+
+    /// Limbs that are still in the scene's gravity. `pose` has each bone's world transform.
+    pub fn limbs_at_rest(&self, plan: &Arc<RagdollPlan>, pose: Vec<Mat4>) -> Limbs {
+        Limbs {
+            gravity: self.gravity(),
+            ..Limbs::at_rest(plan.clone(), pose)
+        }
+    }
+
+    /// The scene's gravity.
+    pub fn gravity(&self) -> Gravity {
+        Gravity::of(*self.tick.graph.physics.gravity)
     }
 
     /// As [`Self::shapes`], but it also checks that the settings allow a fall.

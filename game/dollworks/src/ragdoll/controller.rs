@@ -8,13 +8,14 @@
 //! Inspector.
 
 use super::{
-    context::{Context, MortalBody, SavedState},
+    context::{Context, MortalBody, SavedState, Topic},
     lifecycle::{Lifecycle, Phase},
     made_for::MadeFor,
     messages::{LimbImpact, RagdollEvent, RagdollMessage, RagdollState, Request},
     physics::bodies::BodySettings,
     posture::Posture,
     reactions::Reactions,
+    relocation::MIN_SCALE,
     settings::{Freeze, LimbStrength},
     shapes::{LimbHit, Shapes},
     suspend::Suspended,
@@ -22,7 +23,7 @@ use super::{
 use crate::{
     character::{Stage, Tick, system},
     math::{self, Vec3},
-    pose::{clip_player::ClipPlayer, limp::HeldLimp, runner},
+    pose::{clip_player::ClipPlayer, limp::HeldLimp, missed_steps::Feet, runner},
     problem::{Problem, Problems},
     ranges::{self, RangeFault},
     runtime::Runtime,
@@ -34,6 +35,7 @@ use fyrox::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
         visitor::prelude::*,
     },
+    graph::SceneGraph,
     plugin::error::GameResult,
     scene::{
         collider::{BitMask, InteractionGroups},
@@ -62,7 +64,7 @@ pub struct RagdollController {
     /// How much chance adds to a blast, from 0 for nothing to 1.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
     pub variety: InheritableVariable<f32>,
-    /// Any number but 0 gives the same series of deaths on every run.
+    /// Any number but 0 gives the same series of pushes and death poses on every run.
     pub seed: InheritableVariable<u64>,
     /// How strongly a falling body clutches, buckles or braces before it goes limp, from 0 for not
     /// at all to 1.
@@ -110,7 +112,7 @@ pub struct RagdollController {
     pub piles_up: InheritableVariable<bool>,
     /// Whether falling corpses hit this character while it lives. Read when the scene starts.
     pub hit_while_alive: InheritableVariable<bool>,
-    /// At a death, the scene's Num Internal Pgs Iterations is raised to this, or joints would give.
+    /// During a fall the scene's Num Internal Pgs Iterations is at least this, or joints would give.
     /// 1 leaves the scene alone.
     #[reflect(min_value = 1.0, max_value = 16.0)]
     pub solver_passes: InheritableVariable<u32>,
@@ -129,6 +131,12 @@ pub struct RagdollController {
     /// How many random generators have been made from the seed, so that the next one differs.
     #[reflect(hidden)]
     pushes: u64,
+    /// Whether it is down from a knock-down, and has had no deadly hit since.
+    #[reflect(hidden)]
+    is_knocked_down: bool,
+    /// What the controller has been told to do, and has not yet done.
+    #[reflect(hidden)]
+    requests: Vec<Request>,
     /// The state that is worked out while the game runs. Its `HeldLimp` component tells other
     /// features which model this script holds limp.
     // A `Runtime` holds state that is never saved. A clone of it starts from the default.
@@ -143,15 +151,14 @@ pub struct RagdollController {
 struct RagdollRuntime {
     phase: Phase,
     body: MortalBody,
-    /// What the controller has been told to do, and has not yet done.
-    requests: Vec<Request>,
+
     /// Whether Death Clip has been looked up once, to report a wrong name before any death.
     is_death_clip_checked: bool,
     /// Whether a query has given the game handles to bones. If a Crowd Budget has packed the bones
     /// out of the graph, they must be brought back. It is atomic because queries take `&self`,
     /// since they read the graph that the script is in.
     has_given_bones: std::sync::atomic::AtomicBool,
-    problems: Problems,
+    problems: Problems<Topic>,
 }
 
 impl Default for RagdollController {
@@ -190,6 +197,8 @@ impl Default for RagdollController {
             life: Suspended::default(),
             made_for: MadeFor::default(),
             pushes: 0,
+            is_knocked_down: false,
+            requests: Vec::new(),
             runtime: Runtime::default(),
         }
     }
@@ -256,7 +265,7 @@ impl RagdollController {
     /// Makes the character a corpse in this posture, with no fall. If the posture is from a body of
     /// another size, physics then settles the corpse.
     pub fn set_posture(&mut self, posture: Posture) {
-        self.runtime.requests.push(Request::Lie(posture));
+        self.requests.push(Request::Lie(posture));
     }
 
     /// Stops a fall where it is.
@@ -302,16 +311,16 @@ impl RagdollController {
 impl RagdollController {
     /// Where the middle of the body is in the world. A corpse leaves its character's node behind.
     pub fn centre(&self, graph: &Graph) -> Vec3 {
-        let to_world = match self.runtime.body.current_skeleton(graph) {
+        let to_world = self.read_body(graph, |body| match body.current_skeleton(graph) {
             Ok(skeleton) => {
                 // `reach` is the body's bounding sphere: the bone at its centre, and its radius.
                 // The true pose is up to date even if a Crowd Budget has let the bone nodes fall
                 // behind.
                 let (centre_bone, _) = skeleton.rig.reach();
-                runner::true_pose(graph, &skeleton)[centre_bone]
+                runner::true_pose(graph, &skeleton, Feet::Anywhere)[centre_bone]
             }
-            Err(_) => math::world_transform(graph, self.runtime.body.character),
-        };
+            Err(_) => math::world_transform(graph, body.character),
+        });
         math::position(&to_world)
     }
 
@@ -333,7 +342,7 @@ impl RagdollController {
     pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
         self.note_given_bones();
         self.shapes(graph)
-            .map(|shapes| shapes.capsules(graph))
+            .map(|shapes| shapes.capsules(graph, Feet::Planted))
             .unwrap_or_default()
     }
 
@@ -366,8 +375,28 @@ impl RagdollController {
             .store(true, std::sync::atomic::Ordering::Relaxed);
     }
 
+    /// The body's skeleton and limbs.
     fn shapes(&self, graph: &Graph) -> Result<Shapes, Problem> {
-        self.runtime.body.shapes(graph, &self.limbs, &self.made_for)
+        self.read_body(graph, |body| {
+            body.shapes(graph, &self.limbs, &self.made_for)
+        })
+    }
+
+    /// Lends what is known of the body. A script that has not started yet, as just after a load,
+    /// does not know its node, and searches the graph for itself.
+    fn read_body<T>(&self, graph: &Graph, read: impl FnOnce(&MortalBody) -> T) -> T {
+        if self.runtime.body.character.is_some() {
+            return read(&self.runtime.body);
+        }
+        let is_own_node = |node: &Node| {
+            node.try_get_script::<Self>()
+                .is_some_and(|script| std::ptr::eq(script, self))
+        };
+        let own_node = graph.pair_iter().find(|(_, node)| is_own_node(node));
+        read(&MortalBody {
+            character: own_node.map_or(Handle::NONE, |(handle, _)| handle),
+            ..MortalBody::default()
+        })
     }
 }
 
@@ -404,9 +433,6 @@ impl RagdollController {
 
     /// Says why it cannot fall with these settings, if it cannot. `model` is the root of the body.
     pub(super) fn check(&self, graph: &Graph, model: Handle<Node>) -> Result<(), String> {
-        /// A body with a smaller scale has no size to fall with.
-        const MIN_SCALE: f32 = 1e-4;
-
         if let Some(RangeFault {
             name,
             value,
@@ -443,22 +469,54 @@ impl RagdollController {
         }
     }
 
+    /// Whether it has been told to do something, and has not yet done it.
+    pub(super) fn has_requests(&self) -> bool {
+        !self.requests.is_empty()
+    }
+
+    /// Whether it is down from a knock-down, which the game means it to get up from.
+    pub(super) fn is_knocked_down(&self) -> bool {
+        self.is_knocked_down
+    }
+
+    /// Whether its settings must be checked in this tick: to see whether a wrong one is mended, or
+    /// to report a wrong Death Clip long before the death.
+    fn needs_settings_check(&self) -> bool {
+        let has_unchecked_clip =
+            !self.runtime.is_death_clip_checked && !self.death_clip.trim().is_empty();
+        has_unchecked_clip || self.runtime.problems.has(Topic::Settings)
+    }
+
+    /// Checks the settings, and lists what is wrong with them now.
+    fn check_settings(&mut self, tick: &mut Tick, character: Handle<Node>) {
+        let are_clips_loading = tick.graph[character]
+            .try_get_script::<ClipPlayer>()
+            .is_some_and(ClipPlayer::is_loading);
+        self.runtime.is_death_clip_checked =
+            !are_clips_loading && !self.death_clip.trim().is_empty();
+        self.with_lifecycle(tick, |lifecycle| {
+            lifecycle.check_settings(!are_clips_loading);
+            Ok(())
+        });
+    }
+
     /// Keeps a message for [`obey_requests`] to carry out.
     fn queue(&mut self, message: RagdollMessage) {
-        self.runtime.requests.push(Request::Plain(message));
+        self.requests.push(Request::Plain(message));
     }
 
     /// Whether the stage that moves ragdolls has anything to do for it in this tick.
     fn needs_advance(&mut self, graph: &Graph, are_others_falling: bool) -> bool {
-        let runtime = &mut *self.runtime;
-        if *runtime.has_given_bones.get_mut() {
+        if *self.runtime.has_given_bones.get_mut() || self.needs_settings_check() {
             return true;
         }
-        match &runtime.phase {
+        match &self.runtime.phase {
             Phase::Alive(reactions) => {
-                let has_unchecked_clip =
-                    !runtime.is_death_clip_checked && !self.death_clip.trim().is_empty();
-                reactions.are_active() || !self.strengths.is_empty() || has_unchecked_clip
+                // A stumble must not take one more step before the reset that ends it.
+                let is_reset =
+                    |request: &Request| matches!(request, Request::Plain(RagdollMessage::Reset));
+                (reactions.are_active() || !self.strengths.is_empty())
+                    && !self.requests.iter().any(is_reset)
             }
             Phase::Frozen(corpse) => are_others_falling || !corpse.is_packed_and_still(graph),
             Phase::Falling(_) | Phase::GettingUp(..) => true,
@@ -478,6 +536,7 @@ impl RagdollController {
             suspended: std::mem::take(&mut self.life),
             made_for: self.made_for,
             draws: self.pushes,
+            is_knocked_down: self.is_knocked_down,
         };
         let context = Context {
             tick,
@@ -493,6 +552,7 @@ impl RagdollController {
         self.life = saved.suspended;
         self.made_for = saved.made_for;
         self.pushes = saved.draws;
+        self.is_knocked_down = saved.is_knocked_down;
         *self.runtime = runtime;
     }
 }
@@ -502,25 +562,12 @@ impl RagdollController {
 pub(crate) fn advance(tick: &mut Tick, character: Handle<Node>) {
     tick.with_script(character, |controller: &mut RagdollController, tick| {
         let has_given_bones = std::mem::take(controller.runtime.has_given_bones.get_mut());
-        // The clip may be in a file that is still loading.
-        let is_loading = || {
-            tick.graph[character]
-                .try_get_script::<ClipPlayer>()
-                .is_some_and(ClipPlayer::is_loading)
-        };
-        let checks_clip = !controller.runtime.is_death_clip_checked
-            && !controller.death_clip.trim().is_empty()
-            && !is_loading();
-        if checks_clip {
-            controller.runtime.is_death_clip_checked = true;
+        if controller.needs_settings_check() {
+            controller.check_settings(tick, character);
         }
-
         controller.with_lifecycle(tick, |lifecycle| {
             if has_given_bones {
-                lifecycle.unpack_bones();
-            }
-            if checks_clip {
-                lifecycle.check_death_clip();
+                lifecycle.keep_bones_in_scene();
             }
             lifecycle.advance()
         });
@@ -531,13 +578,20 @@ pub(crate) fn advance(tick: &mut Tick, character: Handle<Node>) {
 /// the ragdoll over to a new model, if the old one has been replaced.
 pub(crate) fn obey_requests(tick: &mut Tick, character: Handle<Node>) {
     tick.with_script(character, |controller: &mut RagdollController, tick| {
-        let requests = std::mem::take(&mut controller.runtime.requests);
+        let requests = std::mem::take(&mut controller.requests);
         if requests.is_empty() {
             // With no request, the character was enrolled because its model was replaced.
             controller.with_lifecycle(tick, |lifecycle| lifecycle.obey(None));
+        } else {
+            controller.runtime.problems.mend(Topic::Request);
         }
         for request in requests {
             controller.with_lifecycle(tick, |lifecycle| lifecycle.obey(Some(request)));
+        }
+
+        // A request may have failed on a setting. The check files the problem under that topic.
+        if !controller.problems().is_empty() {
+            controller.check_settings(tick, character);
         }
     });
 }
@@ -548,7 +602,7 @@ pub(super) fn request(tick: &mut Tick, character: Handle<Node>, request: Request
         .graph
         .try_get_script_of_mut::<RagdollController>(character)
     {
-        controller.runtime.requests.push(request);
+        controller.requests.push(request);
         tick.shared.enrol(Stage::RagdollRequests, character);
     }
 }
@@ -572,7 +626,13 @@ impl ScriptTrait for RagdollController {
                 sender: ctx.message_sender,
                 dt: ctx.dt,
             };
-            self.with_lifecycle(&mut tick, |lifecycle| lifecycle.start(saved_state));
+            self.with_lifecycle(&mut tick, |lifecycle| {
+                let result = lifecycle.start(saved_state);
+                // The Clip Player has not looked at its files yet.
+                let checks_death_clip = false;
+                lifecycle.check_settings(checks_death_clip);
+                result
+            });
         });
         Ok(())
     }
@@ -593,7 +653,7 @@ impl ScriptTrait for RagdollController {
         if self.needs_advance(graph, are_others_falling) {
             system::state(graph).enrol(Stage::Ragdolls, ctx.handle);
         }
-        if !self.runtime.requests.is_empty() {
+        if !self.requests.is_empty() {
             system::state(graph).enrol(Stage::RagdollRequests, ctx.handle);
         }
         Ok(())
@@ -611,7 +671,7 @@ impl ScriptTrait for RagdollController {
         } else {
             return Ok(());
         };
-        self.runtime.requests.push(request);
+        self.requests.push(request);
         // A message may arrive after this tick's pass. `enrol_late` then asks for another pass.
         system::enrol_late(ctx, Stage::RagdollRequests);
         Ok(())

@@ -11,18 +11,17 @@
 //! it land on frozen corpses, and fall again when one under it goes.
 
 use super::{
+    bed::{Bed, BedChange},
     context::{Context, MortalBody},
     fall_broadphase::{self, Notice, NoticeKind},
-    physics::{collapse::KinematicCollapse, obstacle::Obstacle, rig::PhysicalRig},
-    ride::Ride,
+    physics::{collapse::KinematicCollapse, obstacle::Obstacle},
 };
 use crate::{
     character::{Tick, Work},
     math::{Mat4, Vec3},
     mesh::bounds::refresh_bounds,
-    skeleton::Skeleton,
 };
-use dollworks_core::ragdoll::Capsule;
+use dollworks_core::{gravity::Gravity, ragdoll::Capsule};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -53,10 +52,8 @@ enum Support {
     Collapsing(KinematicCollapse),
     /// It has yet to find its ground, as after a load. `steps` counts the physics steps so far.
     Searching { steps: u8 },
-    /// It lies on a rigid body of the level, and moves with it.
-    Riding(Ride),
-    /// It has no ground.
-    Afloat,
+    /// It knows what it lies on, even if that is nothing.
+    Lying(Bed),
 }
 
 /// Where a corpse lies, in the world.
@@ -81,21 +78,14 @@ struct PackedNodes {
 pub(super) enum CorpseStep {
     /// It stays frozen.
     Lies,
-    /// It must fall again, since a corpse that it lay on has gone.
+    /// It must fall again, since what it lay on has given way.
     Falls,
 }
 
-impl Support {
-    fn on(graph: &Graph, ground: Handle<Node>, skeleton: &Skeleton) -> Self {
-        Ride::new(graph, ground, skeleton).map_or(Self::Afloat, Self::Riding)
-    }
-}
-
 impl Corpse {
-    /// Makes a corpse that rides `ground`, a rigid body of the level. If there is no such node, the
-    /// corpse stays where it is.
-    pub fn on_ground(graph: &Graph, ground: Handle<Node>, skeleton: &Skeleton) -> Box<Self> {
-        Self::new(Support::on(graph, ground, skeleton))
+    /// Makes a corpse that lies on this bed.
+    pub fn on(bed: Bed) -> Box<Self> {
+        Self::new(Support::Lying(bed))
     }
 
     /// Makes a corpse that has been loaded or posed, and must find its ground.
@@ -106,11 +96,6 @@ impl Corpse {
     /// Makes a corpse that is being laid down with no physics.
     pub fn collapsing(collapse: KinematicCollapse) -> Box<Self> {
         Self::new(Support::Collapsing(collapse))
-    }
-
-    /// Makes a corpse that has no ground, and stays where it is.
-    pub fn afloat() -> Box<Self> {
-        Self::new(Support::Afloat)
     }
 
     fn new(support: Support) -> Box<Self> {
@@ -134,8 +119,7 @@ impl Corpse {
             return false;
         };
         let is_still = match &self.support {
-            Support::Riding(ride) => ride.is_unmoved(graph),
-            Support::Afloat => true,
+            Support::Lying(bed) => bed.is_unchanged(graph),
             Support::Collapsing(_) | Support::Searching { .. } => false,
         };
         is_still && graph.is_valid_handle(root) && !graph.is_valid_handle(bone)
@@ -151,12 +135,19 @@ impl Corpse {
     /// falls near it and packs it when that is due.
     pub fn advance(&mut self, context: &mut Context, step_seconds: f32) -> CorpseStep {
         self.packed = None;
-        if let Some(targets) = self.follow_support(context, step_seconds) {
-            self.restart_packing_wait();
-            context.move_bones(targets);
-            self.forget_resting_place(context.tick.graph);
-            return CorpseStep::Lies;
+        match self.follow_support(context, step_seconds) {
+            BedChange::None => {}
+            BedChange::WentAlong => self.forget_resting_place(context.tick.graph),
+            BedChange::WasMovedAway => self.leave(context),
+            BedChange::MovesBones(targets) => {
+                self.restart_packing_wait();
+                context.move_bones(targets);
+                self.forget_resting_place(context.tick.graph);
+                return CorpseStep::Lies;
+            }
+            BedChange::GivesWay => return CorpseStep::Falls,
         }
+
         let next = self.respond_to_falls(context);
         if next == CorpseStep::Lies {
             self.pack_when_due(context, step_seconds);
@@ -208,7 +199,8 @@ impl Corpse {
         let (departures, falls): (Vec<&Notice>, _) = near
             .into_iter()
             .partition(|notice| notice.kind == NoticeKind::HasLeft);
-        if piles_up && departures.iter().any(|other| place.lies_on(other)) {
+        let up = Gravity::of(*graph.physics.gravity).up;
+        if piles_up && departures.iter().any(|other| place.lies_on(other, up)) {
             return CorpseStep::Falls;
         }
 
@@ -234,16 +226,14 @@ impl Corpse {
     }
 
     /// Removes the corpse's obstacle, and posts a notice so that corpses which lie on it fall. Call
-    /// it when the corpse wakes or is removed.
-    pub fn leave(mut self, context: &mut Context) {
+    /// it when the corpse wakes, or is moved or removed.
+    pub fn leave(&mut self, context: &mut Context) {
         if let Some(limbs) = self.limbs() {
-            let margin_metres = 0.0;
-            context.tick.shared.fall_broadphase.post(
-                context.body.character,
-                NoticeKind::HasLeft,
-                limbs.into(),
-                margin_metres,
-            );
+            context
+                .tick
+                .shared
+                .fall_broadphase
+                .post_departure(context.body.character, limbs);
         }
         self.forget_resting_place(context.tick.graph);
     }
@@ -254,43 +244,44 @@ impl Corpse {
         }
     }
 
-    /// Advances the corpse's support. If that moves the corpse, it returns a world transform for
-    /// each bone that a limb drives.
-    fn follow_support(
-        &mut self,
-        context: &Context,
-        step_seconds: f32,
-    ) -> Option<Vec<Option<Mat4>>> {
+    /// Advances whatever moves the corpse or holds it up.
+    fn follow_support(&mut self, context: &Context, step_seconds: f32) -> BedChange {
         let graph = &*context.tick.graph;
-        let skeleton = context.body.skeleton.as_ref()?;
-        let plan = context.body.plan.as_ref()?;
-        // This rig is never built. It only casts the rays that find the ground under the limbs.
-        let ground_under = |pose| {
-            PhysicalRig::new(plan.clone(), pose, context.settings.body_settings()).body_under(graph)
+        let (Some(skeleton), Some(plan)) = (&context.body.skeleton, &context.body.plan) else {
+            return BedChange::None;
         };
+        let level = context.settings.level();
+        let bed_under = |pose| {
+            Bed::under(
+                graph,
+                &context.limbs_at_rest(plan, pose),
+                skeleton.root(),
+                level,
+            )
+        };
+
         match &mut self.support {
-            Support::Riding(ride) => ride.follow(graph, skeleton, plan),
+            Support::Lying(bed) => bed.update(graph, skeleton, plan, level, context.tick.dt),
             Support::Collapsing(collapse) => {
                 let targets = collapse.advance(graph, step_seconds);
                 if collapse.is_over() {
                     let pose = targets
                         .iter()
                         .map(|target| target.unwrap_or_else(Mat4::identity));
-                    self.support = Support::on(graph, ground_under(pose.collect()), skeleton);
+                    self.support = Support::Lying(bed_under(pose.collect()));
                 }
-                Some(targets)
+                BedChange::MovesBones(targets)
             }
             Support::Searching { steps } => {
                 if step_seconds > 0.0 {
                     *steps += 1;
                 }
-                let ground = ground_under(skeleton.world_pose(graph));
-                if ground.is_some() || *steps > STEPS_TO_LOAD {
-                    self.support = Support::on(graph, ground, skeleton);
+                let bed = bed_under(skeleton.world_pose(graph));
+                if bed.has_ground() || *steps > STEPS_TO_LOAD {
+                    self.support = Support::Lying(bed);
                 }
-                None
+                BedChange::None
             }
-            Support::Afloat => None,
         }
     }
 
@@ -318,7 +309,7 @@ impl Corpse {
         self.seconds_at_rest += step_seconds;
         // The work budget lets through work that has waited too long. Packing never claims to have.
         let ticks_waited = 0;
-        if matches!(self.support, Support::Riding(_) | Support::Afloat)
+        if matches!(self.support, Support::Lying(_))
             && shared
                 .lod
                 .may_pack_corpse(graph, skeleton.root(), self.seconds_at_rest)
@@ -337,11 +328,11 @@ impl Corpse {
 impl RestingPlace {
     /// Whether this corpse rests on the limbs in `other`. Only the higher of two corpses counts as
     /// lying on the other, so that they cannot wake each other for ever.
-    fn lies_on(&self, other: &Notice) -> bool {
-        other.centre.y < fall_broadphase::centre_of(&self.limbs).y
+    fn lies_on(&self, other: &Notice, up: Vec3) -> bool {
+        other.centre.dot(&up) < fall_broadphase::centre_of(&self.limbs).dot(&up)
             && self
                 .limbs
                 .iter()
-                .any(|limb| other.limbs.iter().any(|under| limb.lies_on(under)))
+                .any(|limb| other.limbs.iter().any(|under| limb.lies_on(under, up)))
     }
 }

@@ -7,23 +7,22 @@
 use super::{
     context::{Context, Grip, MortalBody},
     fall_broadphase::NoticeKind,
+    held_things::HeldThings,
     messages::{LimbImpact, RagdollChange},
-    physics::{impact::Impact, rig::PhysicalRig},
+    physics::{impact::Impact, rig::PhysicalRig, time_scale},
+    relocation::{self, RelocationWatch},
     settings::Freeze,
     shapes::Shapes,
 };
 use crate::{
     character::Work,
-    math::{self, Mat4, Vec3},
+    math::{self, Mat4},
     pose::runner,
     problem::Problem,
     skeleton::Skeleton,
 };
 use dollworks_core::ragdoll::{Capsule, Push};
 use fyrox::scene::graph::Graph;
-
-/// The shortest step that the rig is driven with, since it divides by the step's length.
-const MIN_STEP_SECONDS: f32 = 1e-6;
 
 /// A corpse is told of a falling body this many seconds before the body could reach it.
 const WARNING_SECONDS: f32 = 0.15;
@@ -50,6 +49,10 @@ pub(super) struct Fall {
     rig: PhysicalRig,
     /// How many ticks the work budget has put off the building of the rigid bodies.
     ticks_waited: u32,
+    /// Whether it has had rigid bodies. It gets new ones at once, or it would stop in mid-air.
+    was_built: bool,
+    relocation_watch: RelocationWatch,
+    held_things: HeldThings,
     /// The physics steps since it was built.
     steps: u8,
 }
@@ -57,44 +60,40 @@ pub(super) struct Fall {
 impl Fall {
     /// Starts a fall from the bones' current pose. It has no rigid bodies until
     /// [`Self::prepare_step`] builds them.
-    pub fn begin(
-        context: &mut Context,
-        Shapes { skeleton, plan }: Shapes,
-        start: FallStart,
-    ) -> Box<Self> {
+    pub fn begin(context: &mut Context, shapes: Shapes, start: FallStart) -> Box<Self> {
+        let Shapes { skeleton, plan } = &shapes;
         let is_from_life = matches!(start, FallStart::FromLife { .. });
         // Whether animation LOD has skipped this body in this tick or the one before.
         let was_behind = runner::was_behind(
             context.tick.graph,
-            &skeleton,
+            skeleton,
             context.tick.shared.tick_number.saturating_sub(1),
         );
         if is_from_life {
             // Keep the living pose, and switch off whatever else would move the body.
-            context.suspend_life(&skeleton);
+            context.suspend_life(skeleton);
         }
-        let graph = &mut *context.tick.graph;
-        let mut rig = PhysicalRig::new(
-            plan.clone(),
-            skeleton.world_pose(graph),
-            context.settings.body_settings(),
+        let graph = &*context.tick.graph;
+        let limbs = context.limbs_at_rest(plan, skeleton.world_pose(graph));
+        let held_things = HeldThings::find(graph, &shapes, &limbs.start_pose);
+        let landmark = relocation::find_landmark(
+            graph,
+            &limbs,
+            context.settings.level(),
+            *context.settings.max_drop,
         );
-
-        // Joints stretch with too few solver iterations. The setting is the whole scene's.
-        let solver = graph.physics.integration_parameters.get_value_mut_silent();
-        solver.num_internal_pgs_iterations = solver
-            .num_internal_pgs_iterations
-            .max(*context.settings.solver_passes as usize);
+        let relocation_watch = RelocationWatch::new(graph, skeleton.root(), landmark);
+        let mut rig = PhysicalRig::new(limbs, context.settings.body_settings());
 
         if let FallStart::FromLife { buckles } = start {
-            keep_momentum(context, &skeleton, &mut rig, was_behind);
-            if buckles && *context.tick.graph.physics.gravity != Vec3::zeros() {
+            keep_momentum(context, skeleton, &mut rig, was_behind);
+            if buckles && rig.limbs().gravity.pulls() {
                 rig.push(Push::Buckle(&mut context.random()));
             }
         }
 
-        context.body.set_skeleton(Some(skeleton));
-        context.body.plan = Some(plan);
+        context.body.set_skeleton(Some(shapes.skeleton));
+        context.body.plan = Some(shapes.plan);
         if let Some(targets) = rig.depenetrate(context.tick.graph, is_from_life) {
             context.move_bones(targets);
         }
@@ -103,6 +102,9 @@ impl Fall {
         Box::new(Self {
             rig,
             ticks_waited: 0,
+            was_built: false,
+            relocation_watch,
+            held_things,
             steps: 0,
         })
     }
@@ -120,18 +122,36 @@ impl Fall {
     /// Poses the bones from the last physics step, of `step` seconds. Returns how the fall has
     /// ended, if it has.
     pub fn advance(&mut self, context: &mut Context, step: f32) -> Option<RagdollChange> {
+        let Some(relocation) = self.relocation_watch.update(
+            context.tick.graph,
+            self.rig.limbs(),
+            self.rig.ground(),
+            context.tick.dt,
+        ) else {
+            // The body has no size left to fall with.
+            return Some(RagdollChange::Froze);
+        };
         if !self.rig.is_built() {
             self.ticks_waited += 1;
-            if let Some(targets) = self.rig.ride_ground_unbuilt(context.tick.graph, step) {
+            if let Some(targets) =
+                self.rig
+                    .ride_ground_unbuilt(context.tick.graph, relocation, step)
+            {
                 context.move_bones(targets);
             }
             return None;
         }
 
-        let targets = self.rig.after_step(context.tick.graph, step);
+        let targets = self.rig.after_step(context.tick.graph, relocation, step);
         // The rigid bodies are gone, or the physics has given a position that is not finite.
         let is_broken = targets.is_none();
-        if let Some(targets) = targets {
+        if let Some(mut targets) = targets {
+            self.held_things.lift_out_of_ground(
+                context.tick.graph,
+                &mut targets,
+                context.settings.level(),
+                step,
+            );
             context.move_bones(targets);
         }
         if step > 0.0 {
@@ -144,8 +164,9 @@ impl Fall {
         let is_over = is_broken
             || match *settings.freeze {
                 Freeze::AtRest => {
+                    let gravity_slowness = self.rig.limbs().gravity.weakness().sqrt();
                     self.rig.make_static_if_still(context.tick.graph)
-                        || seconds_since_push >= *settings.time_limit
+                        || seconds_since_push >= *settings.time_limit * gravity_slowness
                 }
                 Freeze::AfterDelay => seconds_since_push >= *settings.delay,
             };
@@ -160,12 +181,14 @@ impl Fall {
     pub fn prepare_step(&mut self, context: &mut Context) -> Result<(), Problem> {
         let character = context.body.character;
         if !self.rig.is_built()
-            && context
-                .tick
-                .shared
-                .work_budget
-                .try_spend(Work::BuildRagdoll, self.ticks_waited)
+            && (self.was_built
+                || context
+                    .tick
+                    .shared
+                    .work_budget
+                    .try_spend(Work::BuildRagdoll, self.ticks_waited))
         {
+            self.was_built = true;
             self.rig
                 .build(context.tick.graph, character)
                 .map_err(|error| {
@@ -175,19 +198,14 @@ impl Fall {
                 })?;
         }
 
-        // A step of zero is a pause. The game may end that later in this tick, so the rig is driven
-        // as if a step of the tick's length will follow.
-        let fixed_step = context
-            .tick
-            .graph
-            .physics
-            .integration_parameters
-            .dt
-            .filter(|&step| step > 0.0);
-        self.rig.before_step(
-            context.tick.graph,
-            fixed_step.unwrap_or(context.tick.dt).max(MIN_STEP_SECONDS),
-        );
+        let shared = &mut *context.tick.shared;
+        shared.solver_passes_needed = shared
+            .solver_passes_needed
+            .max(*context.settings.solver_passes as usize);
+
+        // The game may end a pause later in this tick, so the rig is driven as if a step follows.
+        let step = time_scale::running_step_time(context.tick.graph, context.tick.dt);
+        self.rig.before_step(context.tick.graph, step);
         self.announce_impacts(context);
 
         if *context.settings.piles_up {
@@ -268,7 +286,8 @@ impl Fall {
 /// has not posed them on each tick, so only the speed of the whole body is known.
 fn keep_momentum(context: &Context, skeleton: &Skeleton, rig: &mut PhysicalRig, was_behind: bool) {
     let graph = &*context.tick.graph;
-    let dt = context.tick.dt;
+    // The engine's players move the bones a tick ahead, so their last move took the tick before.
+    let dt = context.tick.dt.max(context.tick.shared.last_dt);
     if dt <= 0.0 {
         return;
     }

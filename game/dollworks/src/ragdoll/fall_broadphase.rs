@@ -80,6 +80,12 @@ impl FallBroadphase {
         });
     }
 
+    /// Adds the notice that a frozen corpse, which had these limbs, has left its place.
+    pub(super) fn post_departure(&mut self, character: Handle<Node>, limbs: &[Capsule]) {
+        let margin_metres = 0.0;
+        self.post(character, NoticeKind::HasLeft, limbs.into(), margin_metres);
+    }
+
     /// The notices of other characters that reach into a sphere.
     pub(super) fn near(&self, character: Handle<Node>, centre: Vec3, radius: f32) -> Vec<&Notice> {
         let is_near = |notice: &&Notice| {

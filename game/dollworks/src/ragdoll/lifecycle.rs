@@ -24,7 +24,8 @@
 //! A host is a character's body, without what it wears or carries.
 
 use super::{
-    context::{Context, Grip},
+    bed::Bed,
+    context::{Context, Grip, Topic},
     corpse::{Corpse, CorpseStep},
     culling::MovingBounds,
     fall::{Fall, FallStart},
@@ -38,11 +39,12 @@ use super::{
 };
 use crate::{
     character::{Tick, bones},
+    crowd::lod::BoneNeed,
+    locomotion::Locomotion,
     math::{self, Vec3},
     mesh::bounds::refresh_bounds,
-    pose::{clip_player::clip_set_of, limp::Revival},
+    pose::{clip_player::clip_set_of, limp::Revival, missed_steps::Feet},
     problem::Problem,
-    skeleton::{Skeleton, nodes},
 };
 use dollworks_core::ragdoll::{Blast, Cause, Guide, LimbMotion, Push, Shot, jitter};
 use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
@@ -110,7 +112,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
         Self { context, phase }
     }
 
-    /// Restores the phase that was saved with the scene, and checks the settings.
+    /// Restores the phase that was saved with the scene.
     pub fn start(&mut self, saved_state: RagdollState) -> Result<(), Problem> {
         let settings = self.context.settings;
         let character = self.context.body.character;
@@ -129,16 +131,15 @@ impl<'a, 't> Lifecycle<'a, 't> {
         } else {
             None
         };
-        self.context
-            .body
-            .set_skeleton(Skeleton::of_host(graph, character).ok());
+        self.context.find_skeleton();
         if saved_state != RagdollState::Alive {
             // In a copy of a character, the saved handles of the nodes that the fall switched off
             // still point at the original's nodes. This points them at the copy's.
-            self.context
-                .saved
-                .suspended
-                .remap_to_copy(graph, character, &settings.switch_off);
+            self.context.saved.suspended.remap_to_copy(
+                self.context.tick.graph,
+                character,
+                &settings.switch_off,
+            );
         }
         match saved_state {
             RagdollState::Falling | RagdollState::Frozen => {
@@ -155,21 +156,35 @@ impl<'a, 't> Lifecycle<'a, 't> {
             self.push(Push::Motion(&motion));
         }
 
-        if !settings
-            .switch_off
-            .iter()
-            .all(|&node| self.context.tick.graph.is_valid_handle(node))
-        {
-            return Err(self.context.bad_setting(
-                "Switch Off has an empty entry, or a node that is gone. Remove that entry.",
-            ));
+        Ok(())
+    }
+
+    /// Lists what is wrong with the settings and the body, in place of what was wrong before.
+    /// Death Clip is left out unless `checks_death_clip` is set, since its file may still load.
+    pub fn check_settings(&mut self, checks_death_clip: bool) {
+        let settings = self.context.settings;
+        let mut found = Vec::new();
+        if let Err(problem) = self.context.checked_shapes() {
+            found.push(problem);
+        } else {
+            if !settings
+                .switch_off
+                .iter()
+                .all(|&node| self.context.tick.graph.is_valid_handle(node))
+            {
+                found.push(self.context.bad_setting(
+                    "Switch Off has an empty entry, or a node that is gone. Remove that entry.",
+                ));
+            }
+            found.extend(self.context.strengths().err());
+            if let Err(reason) = settings.death_blast.check() {
+                found.push(self.context.bad_setting(reason));
+            }
+            if checks_death_clip && !settings.death_clip.trim().is_empty() {
+                found.extend(self.death_clip().err());
+            }
         }
-        // Only the error matters here: it reports a wrong list of Strengths at the start.
-        self.context.strengths()?;
-        settings
-            .death_blast
-            .check()
-            .map_err(|reason| self.context.bad_setting(reason))
+        self.context.problems.replace(Topic::Settings, &found);
     }
 
     /// Moves the present phase on by a tick, and prepares the next physics step.
@@ -198,14 +213,21 @@ impl<'a, 't> Lifecycle<'a, 't> {
         self.prepare_step()
     }
 
-    /// Reports a wrong Death Clip long before the death.
-    pub fn check_death_clip(&mut self) {
-        let result = self.death_clip();
-        self.context.problems.check(result);
+    /// Brings the bones back into the scene and keeps them there for a while, since the game has
+    /// been given their handles.
+    pub fn keep_bones_in_scene(&mut self) {
+        self.unpack_bones();
+        if let Some(skeleton) = &self.context.body.skeleton {
+            self.context
+                .tick
+                .shared
+                .lod
+                .require(skeleton.root(), BoneNeed::InScene);
+        }
     }
 
     /// Brings the bones back into the scene, if they are packed.
-    pub fn unpack_bones(&mut self) {
+    fn unpack_bones(&mut self) {
         if let Phase::Frozen(corpse) = self.phase {
             corpse.restart_packing_wait();
         }
@@ -218,8 +240,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
         self.unpack_bones();
         let stopped = match self.phase.reactions_mut() {
             Some(reactions) => Phase::Alive(std::mem::take(reactions)),
-            // A corpse that is afloat has no ground, and stays where it is.
-            None => Phase::Frozen(Corpse::afloat()),
+            None => Phase::Frozen(Corpse::placed()),
         };
         self.enter(stopped);
         self.context.body.bounds = MovingBounds::default();
@@ -258,9 +279,19 @@ impl Lifecycle<'_, '_> {
             },
             Phase::Frozen(corpse) => match corpse.advance(context, step) {
                 CorpseStep::Lies => Ok(()),
-                CorpseStep::Falls => self.ensure_falling(),
+                CorpseStep::Falls => self.fall_from_bed(),
             },
         }
+    }
+
+    /// Lets a corpse fall whose bed has given way. If it cannot, it takes what is left for its bed,
+    /// so that it does not try again on every tick.
+    fn fall_from_bed(&mut self) -> Result<(), Problem> {
+        let result = self.ensure_falling();
+        if result.is_err() {
+            self.enter(Phase::Frozen(Corpse::placed()));
+        }
+        result
     }
 
     /// Gets a falling body ready for the physics step. If that fails, the character is revived.
@@ -279,6 +310,16 @@ impl Lifecycle<'_, '_> {
     fn obey_message(&mut self, message: RagdollMessage) -> Result<(), Problem> {
         let state = self.phase.state();
         let is_down = self.phase.is_down();
+        match message {
+            RagdollMessage::KnockDown(_) | RagdollMessage::KnockDownWith(_) if !is_down => {
+                self.context.saved.is_knocked_down = true
+            }
+            RagdollMessage::Kill | RagdollMessage::KillWith(_) | RagdollMessage::Shoot(_) => {
+                self.context.saved.is_knocked_down = false
+            }
+            _ => {}
+        }
+
         match message {
             RagdollMessage::Kill if !is_down => self.kill()?,
             RagdollMessage::KillWith(blast) if !is_down => self.throw(blast, Cause::Blast)?,
@@ -304,10 +345,7 @@ impl Lifecycle<'_, '_> {
             }
             RagdollMessage::Wake if state == RagdollState::Frozen => self.ensure_falling()?,
             RagdollMessage::GetUp if is_down => self.get_up()?,
-            RagdollMessage::Reset if state != RagdollState::Alive => {
-                self.revive();
-                self.queue_revival(Revival::Reset);
-            }
+            RagdollMessage::Reset => self.reset(),
             _ => {}
         }
         Ok(())
@@ -329,9 +367,16 @@ impl Lifecycle<'_, '_> {
             Some(skeleton) if next.is_down() => skeleton.root(),
             _ => Handle::NONE,
         };
+        let is_alive = next.state() == RagdollState::Alive;
+        self.context
+            .tick
+            .shared
+            .downed
+            .set_listed(body.character, !is_alive);
+
         match std::mem::replace(self.phase, next) {
             Phase::Falling(fall) => fall.end(self.context.tick.graph),
-            Phase::Frozen(corpse) => corpse.leave(&mut self.context),
+            Phase::Frozen(mut corpse) => corpse.leave(&mut self.context),
             Phase::Alive(_) | Phase::GettingUp(..) => {}
         }
     }
@@ -405,11 +450,13 @@ impl Lifecycle<'_, '_> {
         let Ok(shapes) = self.context.shapes() else {
             return Ok(());
         };
-        let limbs = shapes.capsules(self.context.tick.graph);
+        let limbs = shapes.capsules(self.context.tick.graph, Feet::Anywhere);
+        let up = self.context.gravity().up;
         if limbs
             .iter()
-            .any(|(_, limb)| blast.velocity(limb) != Vec3::zeros())
+            .any(|(_, limb)| blast.velocity(limb, up) != Vec3::zeros())
         {
+            self.context.saved.is_knocked_down = false;
             self.throw(blast, Cause::Blast)?;
         }
         Ok(())
@@ -551,14 +598,17 @@ impl Lifecycle<'_, '_> {
         let Phase::Falling(fall) = self.phase else {
             return;
         };
-        let ground = fall.rig().body_under(self.context.tick.graph);
-        self.stop_moving();
-        if let Some(skeleton) = &self.context.body.skeleton {
-            self.enter(Phase::Frozen(Corpse::on_ground(
+        let bed = self.context.body.skeleton.as_ref().map(|skeleton| {
+            Bed::under(
                 self.context.tick.graph,
-                ground,
-                skeleton,
-            )));
+                fall.rig().limbs(),
+                skeleton.root(),
+                self.context.settings.level(),
+            )
+        });
+        self.stop_moving();
+        if let Some(bed) = bed {
+            self.enter(Phase::Frozen(Corpse::on(bed)));
         }
         self.context.announce(change);
     }
@@ -569,11 +619,15 @@ impl Lifecycle<'_, '_> {
         let Phase::Falling(fall) = self.phase else {
             return;
         };
-        let collapse = fall.rig().plan_collapse(self.context.tick.graph);
+        let skeleton = self.context.body.skeleton.as_ref();
+        let collapse = skeleton.and_then(|skeleton| {
+            fall.rig()
+                .plan_collapse(self.context.tick.graph, skeleton.root())
+        });
         self.freeze(RagdollChange::Froze);
-        self.enter(Phase::Frozen(
-            collapse.map_or_else(Corpse::afloat, Corpse::collapsing),
-        ));
+        if let Some(collapse) = collapse {
+            self.enter(Phase::Frozen(Corpse::collapsing(collapse)));
+        }
     }
 
     /// Makes the character a corpse in this posture. A posture from a body of another size would
@@ -609,12 +663,31 @@ impl Lifecycle<'_, '_> {
 
 /// The transitions back to life, and to a new model.
 impl Lifecycle<'_, '_> {
+    /// Ends a fall, a rise, a flinch or a stumble at once.
+    fn reset(&mut self) {
+        let was_alive = self.phase.state() == RagdollState::Alive;
+        if !was_alive {
+            self.revive();
+        }
+        self.enter(Phase::default());
+
+        // Locomotion's clip of getting up outlasts the ragdoll's blend into it.
+        let character = &self.context.tick.graph[self.context.body.character];
+        if !was_alive
+            || character
+                .try_get_script()
+                .is_some_and(Locomotion::is_getting_up)
+        {
+            self.queue_revival(Revival::Reset);
+        }
+    }
+
     fn get_up(&mut self) -> Result<(), Problem> {
         self.unpack_bones();
         let shapes = self.context.shapes()?;
         self.stop_moving();
         self.context.body.grip = None;
-
+        self.context.saved.is_knocked_down = false;
         let is_face_up = shapes.is_face_up(self.context.tick.graph);
         let rise = Rise::begin(&mut self.context, &shapes);
         self.enter(Phase::GettingUp(rise, Reactions::default()));
@@ -639,6 +712,7 @@ impl Lifecycle<'_, '_> {
         self.stop_moving();
         let context = &mut self.context;
         context.body.grip = None;
+        context.saved.is_knocked_down = false;
         context.saved.suspended.resume(context.tick.graph);
         let living = context
             .body
@@ -674,16 +748,12 @@ impl Lifecycle<'_, '_> {
             .extend(math::ancestors(graph, skeleton.root()).map(|node| (node, revival)));
     }
 
-    /// Moves the ragdoll over to a new model, if the game has replaced the old one. If the
-    /// character is down, the new model takes the old one's posture and motion, and falls from
-    /// there.
+    /// Moves the ragdoll over to a new model, if the game has replaced the old one or there was
+    /// none. If the character is down, the new model takes the old one's posture and motion, and
+    /// falls from there.
     fn adopt_replaced_model(&mut self) -> Result<(), Problem> {
         let body = &mut *self.context.body;
-        if !body
-            .skeleton
-            .as_ref()
-            .is_some_and(|old| nodes::is_replaced(self.context.tick.graph, old.root()))
-        {
+        if body.skeleton.is_some() && !body.has_replaced_model(self.context.tick.graph) {
             return Ok(());
         }
         let posture = body.take_posture_left_behind();
@@ -702,8 +772,7 @@ impl Lifecycle<'_, '_> {
             RagdollState::Falling | RagdollState::Frozen => self.restore_life(),
         }
 
-        let skeleton = Skeleton::of_host(self.context.tick.graph, self.context.body.character);
-        self.context.body.set_skeleton(skeleton.ok());
+        self.context.find_skeleton();
         if !self.phase.is_down() {
             return Ok(());
         }

@@ -34,7 +34,8 @@ pub enum RagdollState {
 
 /// A command for a `RagdollController`, to send to a character's node. Each does the same as the
 /// controller's method of that name.
-#[derive(Clone, Copy, Debug, PartialEq, ScriptMessagePayload)]
+// A scene stores the index of the variant, so add new ones only at the end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Visit, ScriptMessagePayload)]
 #[non_exhaustive]
 pub enum RagdollMessage {
     /// Makes the character fall, with its Death Clip or else its Death Blast. A corpse ignores it.
@@ -70,6 +71,7 @@ pub enum RagdollMessage {
         to: Vec3,
     },
     /// Ends a drag.
+    #[default]
     LetGo,
 }
 
@@ -123,14 +125,20 @@ pub enum RagdollChange {
     },
     /// It was reset, or has finished getting up.
     Revived,
+    /// A Ragdoll Budget will remove or disable this corpse in the next tick, unless it is revived
+    /// or put under Keep by then.
+    AboutToBeTaken,
 }
 
 /// A command that a controller has queued, and has yet to carry out.
+// A scene stores the index of the variant, so add new ones only at the end.
+#[derive(Clone, Debug, Default, Visit)]
 pub(super) enum Request {
     /// Obey a message from the game or from a budget.
     Plain(RagdollMessage),
     /// Become a corpse in this posture.
     Lie(Posture),
     /// Stop falling and lie down with no physics, because a budget has no room for the fall.
+    #[default]
     Interrupt,
 }

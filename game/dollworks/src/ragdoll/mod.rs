@@ -7,20 +7,23 @@
 //! `lifecycle.rs` has the phases of a ragdoll and the steps between them. What happens within each
 //! is in `reactions.rs`, `fall.rs`, `corpse.rs` and `rise.rs`.
 
+mod bed;
 pub(crate) mod budget;
 mod context;
 pub(crate) mod controller;
 mod corpse;
 mod culling;
+pub(crate) mod downed;
 mod fall;
 pub(crate) mod fall_broadphase;
+mod held_things;
 mod lifecycle;
 mod made_for;
 mod messages;
-mod physics;
+pub(crate) mod physics;
 mod posture;
 mod reactions;
-mod ride;
+mod relocation;
 mod rise;
 mod scene_wide;
 mod settings;

@@ -4,12 +4,18 @@
 //! The plan lists the ragdoll's limbs and joints. Its first limb is the hips. A limb's frame is its
 //! axes, with Y along the limb. A bone's key is its name in the form that all spellings share.
 
-use crate::math::{self, Mat4, Quat, Vec3};
+use crate::{
+    math::{self, Mat4, Quat, Vec3},
+    stored,
+};
 use dollworks_core::{
     ragdoll::{Limbs, RagdollPlan},
     rig::{BoneKind, Rig, Role},
 };
-use fyrox::{core::algebra::Vector4, script::ScriptMessagePayload};
+use fyrox::{
+    core::{algebra::Vector4, visitor::prelude::*},
+    script::ScriptMessagePayload,
+};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -18,7 +24,7 @@ const SAME_BUILD_TOLERANCE: f32 = 0.002;
 
 /// How a body lies. It can be saved or sent with serde, and given to any character with a similar
 /// skeleton.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ScriptMessagePayload)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ScriptMessagePayload)]
 #[non_exhaustive]
 pub struct Posture {
     /// The centre of the hips, in the world.
@@ -29,6 +35,12 @@ pub struct Posture {
     limbs: Vec<(String, PackedQuat)>,
     /// Each [`PassiveBone`]'s key, and its rotation from the bind pose, relative to its limb's.
     bones: Vec<(String, PackedQuat)>,
+}
+
+impl Visit for Posture {
+    fn visit(&mut self, name: &str, visitor: &mut Visitor) -> VisitResult {
+        stored::visit_as_json(self, name, visitor)
+    }
 }
 
 /// A quaternion's x, y, z and w, times `i16::MAX`.

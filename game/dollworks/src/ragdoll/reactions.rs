@@ -3,11 +3,11 @@
 //! A character is up while it is alive or getting up. A limb is weak if the controller's setting
 //! Strengths gives it less than 1.
 
-use super::{context::Context, settings::LimbStrength, shapes::Shapes, suspend};
+use super::{context::Context, settings::LimbStrength, shapes::Shapes};
 use crate::{
-    character::Tick,
+    character::{Tick, capsule},
     math::{self, Vec3},
-    pose::runner,
+    pose::{missed_steps::Feet, runner},
     problem::Problem,
     ray,
     skeleton::Skeleton,
@@ -84,7 +84,7 @@ impl Reactions {
         let settings = context.settings;
         // The true pose is each bone's world transform. It is up to date even if the Crowd Budget
         // script has let the bone nodes fall behind, to save time.
-        let pose = runner::true_pose(graph, &active.skeleton);
+        let pose = runner::true_pose(graph, &active.skeleton, Feet::Anywhere);
         let reaction = Arc::make_mut(&mut active.reaction);
         reaction.flinch(
             &pose,
@@ -104,7 +104,13 @@ impl Reactions {
 
     /// Moves the reactions on by a tick, and gives them to the pose pipeline.
     pub fn advance(&mut self, context: &mut Context) -> Result<(), Problem> {
-        let mut active = match self.active.take() {
+        // A skeleton that has lost a node is not the one that the other scripts pose any more.
+        let graph = &*context.tick.graph;
+        let active = self
+            .active
+            .take()
+            .filter(|active| active.skeleton.is_intact_or_packed(graph));
+        let mut active = match active {
             Some(active) => active,
             None if context.settings.strengths.is_empty() => return Ok(()),
             None => ActiveReactions::new(context.shapes()?),
@@ -145,7 +151,7 @@ impl Reactions {
 
 /// Moves a character, or the capsule that carries it, by an offset in the world.
 fn move_character(graph: &mut Graph, character: Handle<Node>, world_offset: Vec3) {
-    let mover = suspend::top_node(graph, character);
+    let mover = capsule::top_node(graph, character);
     let to_parent = math::inverse(&math::world_transform(graph, graph[mover].parent()));
     graph[mover]
         .local_transform_mut()

@@ -8,14 +8,17 @@
 //! `PhysicsInput` feeds its physics stage. `saved.suspended` holds the pose before the fall, and
 //! the nodes that were switched off for it.
 
-use super::{context::Context, shapes::Shapes, suspend};
+use super::{context::Context, shapes::Shapes};
 use crate::{
+    character::capsule,
     math::{self, Mat4, Quat, Vec3},
     mesh::bounds::refresh_bounds,
     pose::stages::PhysicsInput,
     ray::first_solid,
 };
-use dollworks_core::animation::LocalPose;
+use dollworks_core::{
+    animation::LocalPose, gravity::Gravity, ragdoll::tuning::depenetration::FLOOR_COSINE,
+};
 use fyrox::{
     core::pool::Handle,
     scene::{collider::InteractionGroups, graph::Graph, node::Node},
@@ -105,26 +108,30 @@ fn move_under_corpse(
 ) -> Vec<Option<Mat4>> {
     let Shapes { skeleton, plan } = shapes;
     let pose = skeleton.world_pose(graph);
-    let rotation = yaw_to_rise(shapes, &pose);
+    let model_up = math::rotation(&pose[0]) * stance(shapes) * Vec3::y();
+    let up = standing_up(model_up, Gravity::of(*graph.physics.gravity));
+    let uprighting = math::arc(model_up, up);
+    let rotation = yaw_to_rise(shapes, &pose, up, uprighting) * uprighting;
 
     let hips = math::position(&pose[plan.limbs[0].bone]);
+    let hips_height = hips.dot(&up);
     let lowest = plan
         .world_capsules(&pose)
-        .map(|capsule| capsule.bottom())
-        .fold(hips.y, f32::min);
-    let ray_length = GROUND_RAY_FACTOR * (hips.y - lowest);
-    let ground_height = first_solid(graph, hips, -Vec3::y(), ray_length, level)
-        .map_or(lowest, |hit| hit.position.y);
+        .map(|capsule| capsule.bottom_along(up))
+        .fold(hips_height, f32::min);
+    let ray_length = GROUND_RAY_FACTOR * (hips_height - lowest);
+    let ground_height = first_solid(graph, hips, -up, ray_length, level)
+        .map_or(lowest, |hit| hit.position.coords.dot(&up));
 
     // The first transform of a pose is that of the model's root.
     let world_soles = math::point(&pose[0], Vec3::y() * sole_height(shapes));
-    let destination = Vec3::new(hips.x, ground_height, hips.z);
+    let destination = math::square_to(hips, up) + up * ground_height;
     let shift = rotation
         .to_homogeneous()
         .append_translation(&(destination - rotation * world_soles));
 
     // The top node is the capsule body that carries the character, or else the character.
-    let mover = suspend::top_node(graph, character);
+    let mover = capsule::top_node(graph, character);
     let local = math::inverse(&math::world_transform(graph, graph[mover].parent()))
         * shift
         * math::world_transform(graph, mover);
@@ -132,35 +139,46 @@ fn move_under_corpse(
     plan.driven_bone_transforms(pose)
 }
 
-/// The rotation about the vertical that makes the model face the way in which its body would rise:
-/// toward its feet from its back, and toward its head from its front. `pose` is in the world.
-fn yaw_to_rise(shapes: &Shapes, pose: &[Mat4]) -> Quat {
-    let Shapes { skeleton, plan } = shapes;
-    let [to_head, front] = shapes.trunk_axes(pose);
-    // An animal on its side rises in the direction that it faces. Only a whole humanoid's plan has
-    // a stance.
-    let is_animal = plan.bind_stance_rotation.is_none();
-    let is_on_side = is_animal && front.y.abs() < ON_SIDE_MAX_SINE * front.norm();
-    let rise_direction = if is_on_side {
-        front
-    } else {
-        let is_face_up = front.y > 0.0;
-        front + to_head * if is_face_up { -1.0 } else { 1.0 }
-    };
-
-    // The stance is how the body stands in the model's space: Y is up, and Z is ahead.
-    let stance = skeleton
+/// How the body stands in the model's space. It takes Y to the body's up, and Z to its front.
+fn stance(Shapes { skeleton, .. }: &Shapes) -> Quat {
+    skeleton
         .rig
         .humanoid
         .stance(&skeleton.rig)
-        .unwrap_or_default();
-    let model_forward = pose[0].transform_vector(&(stance * Vec3::z()));
-    Quat::new(Vec3::y() * (heading(rise_direction) - heading(model_forward)))
+        .unwrap_or_default()
 }
 
-/// A direction's angle about the vertical, in radians from +Z toward +X.
-fn heading(direction: Vec3) -> f32 {
-    direction.x.atan2(direction.z)
+/// The direction from the feet to the head once the character is up. It stands as it did before,
+/// along `model_up`, unless gravity has turned so far that its old floor is now a wall.
+fn standing_up(model_up: Vec3, gravity: Gravity) -> Vec3 {
+    if gravity.pulls() && gravity.height(model_up) < FLOOR_COSINE {
+        gravity.up
+    } else {
+        model_up
+    }
+}
+
+/// The rotation about `up` that makes the model face the way in which its body would rise: toward
+/// its feet from its back, and toward its head from its front. It is to follow `uprighting`. `pose`
+/// is in the world.
+fn yaw_to_rise(shapes: &Shapes, pose: &[Mat4], up: Vec3, uprighting: Quat) -> Quat {
+    let [to_head, front] = shapes.trunk_axes(pose);
+
+    // An animal on its side rises in the direction that it faces. Only a whole humanoid's plan has
+    // a stance.
+    let is_animal = shapes.plan.bind_stance_rotation.is_none();
+    let is_on_side = is_animal && front.dot(&up).abs() < ON_SIDE_MAX_SINE * front.norm();
+    let rise_direction = if is_on_side {
+        front
+    } else {
+        let is_face_up = front.dot(&up) > 0.0;
+        front + to_head * if is_face_up { -1.0 } else { 1.0 }
+    };
+
+    let model_forward = uprighting * pose[0].transform_vector(&(stance(shapes) * Vec3::z()));
+    let sine = model_forward.cross(&rise_direction).dot(&up);
+    let cosine = model_forward.dot(&math::square_to(rise_direction, up));
+    Quat::new(up * sine.atan2(cosine))
 }
 
 /// The height of the soles in the model's space. It is 0 for a model whose origin is between the

@@ -1,7 +1,7 @@
 //! Blasts and rays that reach every character in a scene.
 
 use super::{controller::RagdollController, shapes::LimbHit};
-use crate::math::Vec3;
+use crate::{character::capsule, math::Vec3, ray::solids};
 use dollworks_core::ragdoll::Blast;
 use fyrox::{
     core::pool::Handle,
@@ -20,8 +20,8 @@ pub fn blast_all(graph: &mut Graph, blast: Blast) {
     }
 }
 
-/// Finds the first character that a ray hits, living or dead. Returns its node, and where it is
-/// hit.
+/// Finds the first character that a ray hits, living or dead, unless the level is in the way.
+/// Returns its node, and where it is hit.
 ///
 /// The character `except` is ignored. Pass the one who shoots, or `Handle::NONE`.
 pub fn cast_ray_all(
@@ -31,13 +31,30 @@ pub fn cast_ray_all(
     max_distance: f32,
     except: Handle<Node>,
 ) -> Option<(Handle<Node>, LimbHit)> {
+    let (character, controller, hit) = mortals(graph)
+        .filter(|&(character, _)| character != except)
+        .filter_map(|(character, controller)| {
+            let hit = controller.cast_ray(graph, origin, direction, max_distance)?;
+            Some((character, controller, hit))
+        })
+        .min_by(|(_, _, a), (_, _, b)| a.distance.total_cmp(&b.distance))?;
+
+    // A wall is whatever the character's limbs would hit, apart from the capsules of characters.
+    let is_on_character = |collider: Handle<Node>| {
+        let mut characters = mortals(graph)
+            .map(|(character, _)| character)
+            .chain([except]);
+        characters.any(|character| capsule::is_collider_of(graph, collider, character))
+    };
+    let is_behind_wall = solids(graph, origin, direction, hit.distance, controller.level())
+        .any(|wall| wall.toi > 0.0 && !is_on_character(wall.collider.to_base()));
+    (!is_behind_wall).then_some((character, hit))
+}
+
+/// Each enabled node that has a ragdoll, with its controller.
+fn mortals(graph: &Graph) -> impl Iterator<Item = (Handle<Node>, &RagdollController)> {
     graph
         .pair_iter()
-        .filter(|(character, node)| *character != except && node.is_globally_enabled())
-        .filter_map(|(character, node)| {
-            let controller = node.try_get_script::<RagdollController>()?;
-            let hit = controller.cast_ray(graph, origin, direction, max_distance)?;
-            Some((character, hit))
-        })
-        .min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
+        .filter(|(_, node)| node.is_globally_enabled())
+        .filter_map(|(character, node)| Some((character, node.try_get_script()?)))
 }

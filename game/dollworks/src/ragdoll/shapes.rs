@@ -6,10 +6,11 @@
 
 use crate::{
     math::{self, Mat4, Vec3},
-    pose::runner,
+    pose::{missed_steps::Feet, runner},
     skeleton::Skeleton,
 };
 use dollworks_core::{
+    gravity::Gravity,
     ragdoll::{Capsule, Hit, PlannedLimb, RagdollPlan},
     rig::Role,
 };
@@ -61,18 +62,21 @@ pub(super) struct Shapes {
 impl Shapes {
     /// Each bone's world transform, even if a Crowd Budget has let the scene's bones fall behind.
     pub fn pose(&self, graph: &Graph) -> Vec<Mat4> {
-        runner::true_pose(graph, &self.skeleton)
+        runner::true_pose(graph, &self.skeleton, Feet::Anywhere)
     }
 
     /// Each limb's bone, and its capsule in the world.
-    pub fn capsules(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
+    pub fn capsules(&self, graph: &Graph, feet: Feet) -> Vec<(Handle<Node>, Capsule)> {
         let bones = self
             .plan
             .limbs
             .iter()
             .map(|limb| self.skeleton.nodes[limb.bone]);
         bones
-            .zip(self.plan.world_capsules(&self.pose(graph)))
+            .zip(
+                self.plan
+                    .world_capsules(&runner::true_pose(graph, &self.skeleton, feet)),
+            )
             .collect()
     }
 
@@ -98,13 +102,13 @@ impl Shapes {
             return None;
         }
 
-        let pose = self.pose(graph);
+        let pose = runner::true_pose(graph, skeleton, Feet::Planted);
         let (distance, bone) = plan
-            .world_capsules(&pose)
-            .zip(&plan.limbs)
-            .filter_map(|(capsule, limb)| {
+            .hit_zones(&pose)
+            .into_iter()
+            .filter_map(|(limb, capsule)| {
                 let distance = capsule.cast_ray(origin, direction, max_distance)?;
-                Some((distance, limb.bone))
+                Some((distance, plan.limbs[limb].bone))
             })
             .min_by(|(a, _), (b, _)| a.total_cmp(b))?;
         Some(LimbHit {
@@ -130,7 +134,7 @@ impl Shapes {
     /// Whether the front of the hips faces upward, as on a body that lies on its back.
     pub fn is_face_up(&self, graph: &Graph) -> bool {
         let [_, front] = self.trunk_axes(&self.pose(graph));
-        front.y > 0.0
+        Gravity::of(*graph.physics.gravity).height(front) > 0.0
     }
 
     /// Two directions in the world that are fixed to the hips: toward the head, and to the front.

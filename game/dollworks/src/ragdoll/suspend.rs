@@ -3,6 +3,7 @@
 //! `character_nodes` lists the nodes at or under a character, without what it wears or carries.
 
 use crate::{
+    character::capsule::{colliders, parent_capsule_body},
     math::{Quat, Vec3},
     pose::clips::animates,
     skeleton::{Skeleton, nodes::character_nodes},
@@ -13,7 +14,7 @@ use fyrox::{
     fxhash::FxHashMap,
     graph::SceneGraph,
     scene::{
-        collider::{BitMask, Collider, ColliderShape, InteractionGroups},
+        collider::{BitMask, InteractionGroups},
         graph::Graph,
         node::Node,
         rigidbody::{RigidBody, RigidBodyType},
@@ -264,33 +265,4 @@ fn character_bodies(graph: &Graph, character: Handle<Node>) -> Vec<Handle<Node>>
     nodes.extend(parent_capsule_body(graph, character));
     nodes.retain(|&node| graph[node].cast::<RigidBody>().is_some());
     nodes
-}
-
-/// The node to move or remove in order to move or remove a whole character. That is the rigid body
-/// with a capsule that it is a child of, if it is, or else the character's own node.
-pub(super) fn top_node(graph: &Graph, character: Handle<Node>) -> Handle<Node> {
-    parent_capsule_body(graph, character).unwrap_or(character)
-}
-
-/// The character's parent, if that is a rigid body with a capsule collider, as a game's character
-/// controller is. The capsule tells it from a lift or a boat that carries the character.
-fn parent_capsule_body(graph: &Graph, character: Handle<Node>) -> Option<Handle<Node>> {
-    let parent = graph[character].parent();
-    if graph.try_get_of_type::<RigidBody>(parent).is_err() {
-        return None;
-    }
-    let has_capsule = colliders(graph, parent)
-        .into_iter()
-        .any(|node| matches!(graph[node].as_collider().shape(), ColliderShape::Capsule(_)));
-    has_capsule.then_some(parent)
-}
-
-/// The colliders that are children of `body`.
-fn colliders(graph: &Graph, body: Handle<Node>) -> Vec<Handle<Node>> {
-    graph[body]
-        .children()
-        .iter()
-        .copied()
-        .filter(|&child| graph[child].cast::<Collider>().is_some())
-        .collect()
 }

@@ -197,6 +197,7 @@ impl ScriptTrait for BoneAttachment {
         }
 
         self.state.tried = Some(self.copy_settings());
+        self.state.problems.clear();
         if self.bone.trim().is_empty() {
             release(graph, ctx.handle);
         } else {
@@ -223,11 +224,13 @@ fn release(graph: &mut Graph, object: Handle<Node>) {
         return;
     }
 
-    let world_transform = math::world_transform(graph, object);
-    let world_scale = Vec3::from_fn(|axis, _| world_transform.column(axis).norm());
-    graph[object].local_transform_mut().set_scale(world_scale);
-    math::set_local(&mut graph[object], &world_transform);
-    reparent(graph, object, graph.get_root());
+    let root = graph.get_root();
+    let in_root =
+        math::inverse(&math::world_transform(graph, root)) * math::world_transform(graph, object);
+    let scale = Vec3::from_fn(|axis, _| in_root.column(axis).norm());
+    graph[object].local_transform_mut().set_scale(scale);
+    math::set_local(&mut graph[object], &in_root);
+    reparent(graph, object, root);
 }
 
 /// Makes `object` a child of `parent`, and removes the socket that it leaves empty, if any.

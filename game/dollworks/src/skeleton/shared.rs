@@ -39,7 +39,7 @@ use fyrox::{
     graph::SceneGraph,
     plugin::error::GameResult,
     resource::model::ModelResource,
-    scene::{graph::Graph, node::Node},
+    scene::{graph::Graph, mesh::Mesh, node::Node},
     script::{ScriptContext, ScriptDeinitContext, ScriptTrait},
 };
 use std::sync::Arc;
@@ -89,6 +89,10 @@ struct PartState {
     chains: Arc<Chains>,
     /// The root of the host's model.
     host_root: Handle<Node>,
+    /// The first bone of the first mesh's first surface, as it was bound.
+    first_bound_bone: Option<Handle<Node>>,
+    /// The part's animation players, which binding has switched off.
+    stopped_players: Vec<Handle<Node>>,
     /// What binding has added to the scene.
     binding: Binding,
     bounds: Option<PartBounds>,
@@ -231,8 +235,9 @@ impl SharedSkeleton {
         // The part's animation players would only move bones that its meshes no longer follow. The
         // first node is skipped, since it is the part's root, which runs this script.
         for &node in &part.nodes[1..] {
-            if animates(&graph[node]) {
+            if animates(&graph[node]) && graph[node].is_enabled() {
                 graph[node].set_enabled(false);
+                self.state.stopped_players.push(node);
             }
         }
 
@@ -314,6 +319,22 @@ impl PartState {
             self.binding.add_item_bones(graph, host, &plan, &tag);
             self.binding.bind(graph, host, mesh, &plan, &tag);
         }
+        self.first_bound_bone = self.first_bone(graph);
+    }
+
+    /// The first bone that the first of the part's meshes is skinned to now.
+    fn first_bone(&self, graph: &Graph) -> Option<Handle<Node>> {
+        let mesh = graph.try_get_of_type::<Mesh>(*self.meshes.first()?).ok()?;
+        mesh.surfaces().first()?.bones().first().copied()
+    }
+
+    /// Whether the meshes have been given other bones since they were bound. After reloading any
+    /// model file, the engine gives them back the bones of their own. This says so only once.
+    fn has_lost_binding(&mut self, graph: &Graph) -> bool {
+        let now = self.first_bone(graph);
+        self.first_bound_bone
+            .take_if(|bound| now.is_some_and(|now| now != *bound))
+            .is_some()
     }
 
     /// Polls the tailoring, and binds the meshes again when it has new surfaces.
@@ -377,7 +398,8 @@ impl ScriptTrait for SharedSkeleton {
             self.state.tried = None;
             self.state.host_root = Handle::NONE;
         }
-        if !self.has_tried_current_settings() {
+        if !self.has_tried_current_settings() || self.state.has_lost_binding(graph) {
+            self.state.problems.clear();
             self.state.tried = Some(self.copy_settings());
             let result = self.bind(graph, ctx.handle, ctx.resource_manager);
             self.state.problems.check(result);
@@ -399,6 +421,11 @@ impl ScriptTrait for SharedSkeleton {
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
         self.state.unbound.restore(&mut ctx.scene.graph);
         std::mem::take(&mut self.state.binding).remove(&mut ctx.scene.graph);
+        for &player in &self.state.stopped_players {
+            if let Ok(player) = ctx.scene.graph.try_get_node_mut(player) {
+                player.set_enabled(true);
+            }
+        }
         Ok(())
     }
 }

@@ -6,7 +6,7 @@
 
 use super::{item_bones, joints::SwingingJoints, model_chains};
 use crate::{
-    character::{Stage, Tick, system},
+    character::{Stage, Tick, bones, system},
     crowd::lod::BoneNeed,
     math::Vec3,
     mesh::bounds::refresh_bounds,
@@ -120,7 +120,17 @@ struct SpringState {
     seconds_missed: f32,
     /// Whether swinging is stopped, for a preview in the editor.
     is_still: bool,
-    problems: Problems,
+    problems: Problems<Topic>,
+}
+
+/// What a problem of [`Springs`] is about, which decides when it counts as mended.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Topic {
+    /// The body or a chain. The problem lasts until the chains are next listed.
+    #[default]
+    Chains,
+    /// The Wind setting, which is checked on each tick.
+    Wind,
 }
 
 /// A body's skeleton, and the chains that were found in it.
@@ -196,6 +206,8 @@ impl Springs {
                 chains: self.chains.to_vec(),
                 item_clip: self.item_clip.to_string(),
             });
+            state.problems.mend(Topic::Chains);
+            bones::open_all(graph, character);
             state.body = state
                 .problems
                 .check(Skeleton::of_host(graph, character))
@@ -321,6 +333,7 @@ impl SpringState {
         // The body's chains come first, at `BODY_CHAINS`.
         let mut all_chains: Vec<&Chains> = vec![chains];
         all_chains.extend(worn.iter().map(|item| &*item.chains));
+        self.problems.mend(Topic::Chains);
         for problem in all_chains.iter().flat_map(|chains| &chains.problems) {
             let subject = if problem.subject.is_empty() {
                 graph[character].name()
@@ -383,15 +396,16 @@ pub(crate) fn swing(tick: &mut Tick, character: Handle<Node>) {
 impl ScriptTrait for Springs {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        if !self.is_wind_usable() {
+        if self.is_wind_usable() {
+            self.state.problems.mend(Topic::Wind);
+        } else {
             let message = format!(
                 "its Wind is over {MAX_WIND_SPEED} metres a second, or no number. Use less."
             );
-            self.state.problems.report(Problem::new(
-                ProblemKind::BadSetting,
-                graph[ctx.handle].name(),
-                message,
-            ));
+            self.state.problems.report_on(
+                Topic::Wind,
+                Problem::new(ProblemKind::BadSetting, graph[ctx.handle].name(), message),
+            );
         }
         if !self.is_packed(graph) {
             system::state(graph).enrol(Stage::Springs, ctx.handle);

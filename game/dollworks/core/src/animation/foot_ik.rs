@@ -20,6 +20,7 @@ use crate::{
     ray::CastRay,
     simd,
 };
+use nalgebra::Isometry3;
 use std::f32::consts::PI;
 
 // These are fractions of the body's height.
@@ -74,6 +75,16 @@ const KNEE_BIAS: f32 = 0.03;
 /// How far a leg stays from being fully folded, as a fraction of the thigh.
 const FOLD_MARGIN: f32 = 1e-3;
 
+/// The motion of a floor that carries a character, such as a lift. The default is a still floor.
+#[derive(Clone, Copy, Default)]
+pub struct FloorMotion {
+    /// All the movement in the world of the floors that the character has stood on, so far. The
+    /// change between two ticks is how far it was carried, however many ticks lie between them.
+    pub travel: Isometry3<f32>,
+    /// How far the floor is ahead of its collider, which the physics moves only at the tick's end.
+    pub collider_lag: Vec3,
+}
+
 /// What foot IK needs to know about the character's motion in one tick.
 pub struct FootIkInput {
     /// How far each foot is in the air: 0 while it is planted, and 1 in mid-swing.
@@ -92,9 +103,11 @@ pub struct FootIkInput {
     pub is_standing: bool,
     /// The rate of the gaits, in cycles of two steps per second.
     pub gait_cycles_per_second: f32,
-    /// The character's velocity relative to the ground, in the world. `None` means that the ground
-    /// is still, so the character's transform tells how it has moved.
+    /// The character's velocity relative to the ground, in the world, if the game has given one.
+    /// With `None`, the character's transform and `floor` tell how it has moved.
     pub velocity: Option<Vec3>,
+    /// How the floor under the character moves.
+    pub floor: FloorMotion,
     /// The duration of the tick, in seconds.
     pub dt: f32,
 }
@@ -156,6 +169,8 @@ struct State {
     crouch: f32,
     /// Where upright space was in the world. `None` before the first tick.
     upright_to_world: Option<Mat4>,
+    /// The [`FloorMotion::travel`] at that time.
+    floor_travel: Isometry3<f32>,
 }
 
 impl State {
@@ -242,10 +257,24 @@ impl FootIk {
         }
         let state = &mut self.after;
 
-        let world_to_upright = math::inverse(&upright_to_world);
-        let previous_to_world = state.upright_to_world.unwrap_or(upright_to_world);
+        let world_to_upright_axes =
+            math::inverse(&math::linear(&upright_to_world).to_homogeneous());
+        let previous_to_world = match state.upright_to_world {
+            Some(previous) if input.floor.travel == state.floor_travel => previous,
+            Some(previous) => {
+                (input.floor.travel * state.floor_travel.inverse()).to_homogeneous() * previous
+            }
+            None => upright_to_world,
+        };
         state.upright_to_world = Some(upright_to_world);
-        let mut ground_motion = ground_motion_since(&previous_to_world, &world_to_upright, input);
+        state.floor_travel = input.floor.travel;
+
+        // Positions are subtracted before they are turned. Far from the world's origin, the other
+        // order leaves a rounding error that the feet would take for a slip on every tick.
+        let previous_from_here =
+            previous_to_world.append_translation(&-math::position(&upright_to_world));
+        let mut ground_motion =
+            ground_motion_since(&previous_from_here, &world_to_upright_axes, input);
         // No leg reaches a foot that was planted a whole body's height away.
         let has_left_feet_behind = math::position(&ground_motion).norm() > metrics.height;
         if has_left_feet_behind || !ground_motion.iter().all(|element| element.is_finite()) {
@@ -262,7 +291,7 @@ impl FootIk {
             metrics,
             input,
             upright_to_world,
-            world_to_upright,
+            world_to_upright_axes,
             ground_motion,
         };
         let [left, right] = &mut state.feet;
@@ -280,16 +309,15 @@ impl FootIk {
 }
 
 /// The transform that takes a point of the ground from the previous tick's upright space to this
-/// tick's. `previous_to_world` is where the former was in the world.
+/// tick's. `previous_from_here` places the former along the world's axes, from the latter's origin.
 fn ground_motion_since(
-    previous_to_world: &Mat4,
-    world_to_upright: &Mat4,
+    previous_from_here: &Mat4,
+    world_to_upright_axes: &Mat4,
     input: &FootIkInput,
 ) -> Mat4 {
-    let mut motion: Mat4 = world_to_upright * previous_to_world;
-    // The ground may move too, so a given velocity overrides the change of position in the world.
+    let mut motion: Mat4 = world_to_upright_axes * previous_from_here;
     if let Some(velocity) = input.velocity {
-        let translation = world_to_upright.transform_vector(&(-velocity * input.dt));
+        let translation = world_to_upright_axes.transform_vector(&(-velocity * input.dt));
         motion.set_column(3, &translation.push(1.0));
     }
     motion
@@ -315,7 +343,8 @@ struct FootPlacer<'a> {
     metrics: &'a HumanoidMetrics,
     input: &'a FootIkInput,
     upright_to_world: Mat4,
-    world_to_upright: Mat4,
+    /// Takes a direction or an offset from the world to upright space.
+    world_to_upright_axes: Mat4,
     /// See [`ground_motion_since`].
     ground_motion: Mat4,
 }
@@ -458,13 +487,17 @@ impl FootPlacer<'_> {
         }
 
         let step_height = MAX_STEP_HEIGHT * self.metrics.leg_length;
-        let [from, to] = [step_height, -step_height]
-            .map(|y| math::point(&self.upright_to_world, Vec3::new(point.x, y, point.z)));
-        let hit = (self.cast_ray)(from, math::direction(to - from)?, (to - from).norm())?;
+        let top = Vec3::new(point.x, step_height, point.z);
+        let origin = math::point(&self.upright_to_world, top) - self.input.floor.collider_lag;
+        let world_path = self
+            .upright_to_world
+            .transform_vector(&(Vec3::y() * -2.0 * step_height));
+        let hit = (self.cast_ray)(origin, math::direction(world_path)?, world_path.norm())?;
 
-        let normal = self.world_to_upright.transform_vector(&hit.normal);
+        let normal = self.world_to_upright_axes.transform_vector(&hit.normal);
+        let fraction_down = hit.distance / world_path.norm();
         Some(Ground {
-            height: math::point(&self.world_to_upright, hit.position).y,
+            height: step_height * (1.0 - 2.0 * fraction_down),
             // A normal that points down is flipped.
             normal: normal * normal.y.signum(),
         })

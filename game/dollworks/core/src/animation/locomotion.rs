@@ -11,7 +11,7 @@
 
 use super::{
     baked_clip::MIN_SECONDS,
-    foot_ik::FootIkInput,
+    foot_ik::{FloorMotion, FootIkInput},
     gait::Gait,
     layers::{Layer, Part, Playback},
     motion::Motion,
@@ -101,7 +101,7 @@ pub struct LocomotionState {
 
     aim_weight: f32,
     /// The seconds since the aim overlay began to fade in.
-    aim_seconds: f32,
+    aim_seconds: f64,
     /// The eased angle of the aim above the horizontal, in radians.
     aim_pitch: f32,
     /// The eased angle of the aim to the left, in radians.
@@ -296,6 +296,7 @@ impl LocomotionState {
             is_standing,
             gait_cycles_per_second: cadence,
             velocity: None,
+            floor: FloorMotion::default(),
             dt,
         }
     }
@@ -447,7 +448,7 @@ impl LocomotionState {
     fn advance_aim(&mut self, direction: Option<Vec3>, dt: f32) {
         self.aim_weight = fade(self.aim_weight, direction.is_some(), dt, AIM_FADE_SECONDS);
         self.aim_seconds = if self.aim_weight > 0.0 {
-            self.aim_seconds + dt
+            self.aim_seconds + f64::from(dt)
         } else {
             0.0
         };
@@ -464,7 +465,8 @@ impl LocomotionState {
         let lowest_spine = *clips.metrics.rig.humanoid.spine().first()?;
         // A clip that does not loop is held in its last pose.
         let time = if aim.loops {
-            self.aim_seconds % aim.played_range_seconds.end.max(MIN_SECONDS)
+            let length = aim.played_range_seconds.end.max(MIN_SECONDS);
+            (self.aim_seconds % f64::from(length)) as f32
         } else {
             aim.played_range_seconds.end
         };

@@ -169,7 +169,8 @@ impl Mixer {
     /// Looks up the clips that are not yet found. It drops each that cannot play, and returns the
     /// reasons.
     ///
-    /// While files are `loading`, new clips wait and none is dropped. `is_bare` says that no other
+    /// While files are `loading`, no clip is dropped, and a new one waits unless it is in
+    /// [`Lane::Setting`]. `is_bare` says that no other
     /// animation lies under the mixer's, so the first clip of [`Lane::Setting`] needs no fade.
     pub fn find_clips(
         &mut self,
@@ -181,7 +182,7 @@ impl Mixer {
         let mut reasons = Vec::new();
         let mut index = 0;
         while let Some(active) = self.clips.get(index) {
-            let waits_for_files = loading && active.time.is_none();
+            let waits_for_files = loading && active.time.is_none() && active.lane != Lane::Setting;
             if active.resolved.is_some() || waits_for_files {
                 index += 1;
                 continue;

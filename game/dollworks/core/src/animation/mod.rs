@@ -27,7 +27,7 @@ mod tests;
 pub mod twins;
 
 pub use baked_clip::{BakedClip, Channel, Signal};
-pub use foot_ik::{FootIk, FootIkInput};
+pub use foot_ik::{FloorMotion, FootIk, FootIkInput};
 pub use layers::{Layer, Part, Playback};
 pub use local_pose::LocalPose;
 pub use locomotion::{LocomotionOutput, LocomotionState, Movement};

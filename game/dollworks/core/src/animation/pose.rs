@@ -11,7 +11,7 @@ use crate::{
 };
 use std::sync::Arc;
 
-/// A character's pose. A bone is an index into the bones of [`Self::rig`].
+///  A character's pose. A bone is an index into the bones of [`Self::rig`].
 ///
 /// "The world" is the space in which the model's root is placed. When a game's code edits the
 /// pose, that is the scene's world space.
@@ -40,6 +40,11 @@ impl Pose {
     /// The same pose, for a model in which these bones have pivots.
     pub fn with_pivots(self, pivots: Vec<(usize, Pivots)>) -> Self {
         Self { pivots, ..self }
+    }
+
+    /// Returns this pose with the model's root at another place in the world.
+    pub fn with_root(self, root: Mat4) -> Self {
+        Self { root, ..self }
     }
 
     /// The bones that it places.

@@ -32,15 +32,15 @@ pub struct Blast {
 
 impl Blast {
     /// The velocity that it adds to a limb with this capsule in the world. It points away from the
-    /// blast, and fades evenly with the distance to the capsule's surface.
-    pub fn velocity(&self, limb: &Capsule) -> Vec3 {
+    /// blast, and fades evenly with the distance to the capsule's surface. `up` is the unit
+    /// direction against gravity, along which `lift` is measured.
+    pub fn velocity(&self, limb: &Capsule, up: Vec3) -> Vec3 {
         let falloff = if self.radius > 0.0 {
             (1.0 - limb.distance(self.point) / self.radius).max(0.0)
         } else {
             1.0
         };
-        let away = math::direction(limb.centre() - self.point + Vec3::y() * self.lift)
-            .unwrap_or(Vec3::y());
+        let away = math::direction(limb.centre() - self.point + up * self.lift).unwrap_or(up);
         away * self.strength * falloff
     }
 
@@ -68,7 +68,8 @@ impl Blast {
 }
 
 /// A push on one limb.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "fyrox", derive(Visit))]
 pub struct Shot {
     /// Where it lands, in the world. It pushes the limb nearest to this.
     pub point: Vec3,

@@ -69,9 +69,14 @@ impl Capsule {
         (self.ends[1] - self.ends[0]).norm() + 2.0 * self.radius
     }
 
-    /// The height of its lowest point.
+    /// The Y of its lowest point.
     pub fn bottom(&self) -> f32 {
-        self.ends[0].y.min(self.ends[1].y) - self.radius
+        self.bottom_along(Vec3::y())
+    }
+
+    /// The height of its lowest point, measured along the unit vector `up`.
+    pub fn bottom_along(&self, up: Vec3) -> f32 {
+        self.ends[0].dot(&up).min(self.ends[1].dot(&up)) - self.radius
     }
 
     /// The capsule moved by a matrix. Its radius grows by the matrix's mean scale.
@@ -107,11 +112,11 @@ impl Capsule {
     }
 
     /// Whether it touches another from above, or nearly does.
-    pub fn lies_on(&self, other: &Self) -> bool {
+    pub fn lies_on(&self, other: &Self, up: Vec3) -> bool {
         /// The factor on the radius that turns a near touch into an overlap.
         const REACH_FACTOR: f32 = 1.6;
 
-        self.centre().y > other.centre().y
+        self.centre().dot(&up) > other.centre().dot(&up)
             && self.with_radius_scaled(REACH_FACTOR).sinks_into(other)
     }
 

@@ -41,10 +41,7 @@ pub struct Leg {
 pub fn find(plan: &RagdollPlan) -> Vec<Leg> {
     // The stance is a humanoid's orientation in the model. Any other body has Y up.
     let up = plan.bind_stance_rotation.unwrap_or_default() * Vec3::y();
-    let underside = |limb: usize| {
-        let capsule = plan.limbs[limb].capsule;
-        capsule.ends[0].dot(&up).min(capsule.ends[1].dot(&up)) - capsule.radius
-    };
+    let underside = |limb: usize| plan.limbs[limb].capsule.bottom_along(up);
 
     let count = plan.limbs.len();
     let floor = (0..count).map(underside).fold(f32::MAX, f32::min);
@@ -113,21 +110,24 @@ impl Leg {
     }
 
     /// How far the body must sink for the foot to reach `foot_offset` from its animated position.
+    /// `up` is the character's, as a unit vector.
     pub fn needed_crouch_depth(
         &self,
         plan: &RagdollPlan,
         pose: &[Affine],
         moves: &[RigidMove],
         foot_offset: Vector,
+        up: Vector,
     ) -> f32 {
         let [hip, knee, ankle] = self.animated_joints(plan, pose);
         let length = hip.distance(knee) + knee.distance(ankle);
         let foot_to_hip = self.moved_hip(plan, moves, hip) - ankle - foot_offset;
 
         // By Pythagoras, with the leg straight.
-        let horizontal_squared = foot_to_hip.with_y(0.0).length_squared();
+        let hip_height = foot_to_hip.dot(up);
+        let horizontal_squared = (foot_to_hip - up * hip_height).length_squared();
         let max_hip_height = (length * length - horizontal_squared).max(0.0).sqrt();
-        (foot_to_hip.y - max_hip_height)
+        (hip_height - max_hip_height)
             .min(MAX_CROUCH * length)
             .max(0.0)
     }

@@ -4,7 +4,10 @@
 //! transform.
 
 use super::{capsule::Capsule, plan::RagdollPlan};
-use crate::math::{self, Mat4, Quat, Vec3};
+use crate::{
+    gravity::Gravity,
+    math::{self, Mat4, Quat, Vec3},
+};
 use nalgebra::Isometry3;
 use std::sync::Arc;
 
@@ -46,10 +49,12 @@ pub struct Limbs {
     pub states: Vec<LimbState>,
     /// The body's size relative to a human's, by the mean length of its limbs.
     pub size_relative_to_human: f32,
+    /// The gravity that it falls in.
+    pub gravity: Gravity,
 }
 
 impl Limbs {
-    /// Makes limbs that are still, in a pose that has each bone's world transform.
+    /// Makes limbs that are still, in Earth's gravity. `start_pose` has each bone's world transform.
     pub fn at_rest(plan: Arc<RagdollPlan>, start_pose: Vec<Mat4>) -> Self {
         let start_capsules: Vec<_> = plan.world_capsules(&start_pose).collect();
         let states = start_capsules
@@ -70,6 +75,7 @@ impl Limbs {
             start_capsules,
             states,
             size_relative_to_human: size,
+            gravity: Gravity::EARTH,
         }
     }
 
@@ -94,6 +100,32 @@ impl Limbs {
         for (limb, start_capsule) in self.states.iter_mut().zip(&self.start_capsules) {
             limb.capsule = *start_capsule;
         }
+    }
+
+    /// Returns these limbs after a `change` of the world that moves, turns or scales them as a
+    /// whole. Their present pose is the start pose of the result, and they keep their speeds.
+    pub fn transformed(&self, change: &Mat4) -> Self {
+        let targets = self.bone_targets().into_iter().zip(&self.start_pose);
+        let pose = targets.map(|(target, &start)| change * target.unwrap_or(start));
+        let mut changed = Self::at_rest(self.plan.clone(), pose.collect());
+        changed.gravity = self.gravity;
+        let rotation = math::rotation(change);
+        for (new, old) in changed.states.iter_mut().zip(&self.states) {
+            new.velocity = rotation * old.velocity;
+            new.spin = rotation * old.spin;
+        }
+        changed
+    }
+
+    /// How many times longer than a human on Earth this body takes to fall its own height.
+    pub fn fall_slowness(&self) -> f32 {
+        (self.size_relative_to_human * self.gravity.weakness()).sqrt()
+    }
+
+    /// The point under the centre of the first limb that is as low as the body's lowest point.
+    pub fn point_under_hips(&self) -> Vec3 {
+        let capsules: Vec<Capsule> = self.states.iter().map(|limb| limb.capsule).collect();
+        point_under_first(&capsules, self.gravity)
     }
 
     /// The velocity of the body's centre of mass.
@@ -172,4 +204,12 @@ impl Limbs {
             .map(|(driver, start)| driver.map(|limb| moves[limb] * start))
             .collect()
     }
+}
+
+/// The point under the centre of the first capsule that is as low as the lowest point of any.
+pub fn point_under_first(capsules: &[Capsule], gravity: Gravity) -> Vec3 {
+    let bottoms = capsules
+        .iter()
+        .map(|capsule| capsule.bottom_along(gravity.up));
+    gravity.at_height(capsules[0].centre(), bottoms.fold(f32::MAX, f32::min))
 }

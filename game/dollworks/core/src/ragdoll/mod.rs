@@ -8,6 +8,7 @@
 
 mod blast;
 mod capsule;
+mod crumple;
 mod curl;
 mod death_pose;
 mod flinch;
@@ -30,11 +31,13 @@ mod stumble;
 mod tests;
 mod topple_assist;
 pub mod tuning;
+pub mod wrist;
 
 pub use blast::{Blast, Hit, MAX_SPEED, Shot};
 pub use capsule::Capsule;
+pub use crumple::Crumple;
 pub use limb::{JointKind, Limb};
-pub use limbs::{LimbState, Limbs};
+pub use limbs::{LimbState, Limbs, point_under_first};
 pub use mass::MassProperties;
 pub use muscle::{Aim, Guide, Muscle};
 pub use plan::{FitLimbsError, RagdollPlan, fit_limbs};

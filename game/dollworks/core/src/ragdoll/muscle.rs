@@ -61,6 +61,8 @@ pub struct Muscle {
     fade_seconds: f32,
     /// The seconds for which it has acted.
     age: f32,
+    /// How the world has been moved and scaled since a clip's guide was made for it.
+    world_change: Mat4,
 }
 
 impl Muscle {
@@ -72,7 +74,13 @@ impl Muscle {
             strengths,
             fade_seconds,
             age: 0.0,
+            world_change: Mat4::identity(),
         }
+    }
+
+    /// Takes a clip's path along with a `change` that moves or scales the body in the world.
+    pub fn transform_path(&mut self, change: &Mat4) {
+        self.world_change = change * self.world_change;
     }
 
     /// Whether the topple assist, which leans over a body that would come to rest upright, may act
@@ -97,7 +105,10 @@ impl Muscle {
                 leg_delay: reflex.stand_seconds,
             },
             // A limb lags behind its goal by 1 / GAIN seconds, so read the clip that far ahead.
-            Aim::Clip { guide, .. } => GoalPose::Clip(guide(self.age + 1.0 / GAIN)),
+            Aim::Clip { guide, .. } => {
+                let pose = guide(self.age + 1.0 / GAIN);
+                GoalPose::Clip(pose.iter().map(|bone| self.world_change * bone).collect())
+            }
         };
         let servo = Servo { dt, slowness };
         let changes = self.turn_joints(limbs, &goal, servo, fade);

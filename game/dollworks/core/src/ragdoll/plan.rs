@@ -16,7 +16,7 @@ use crate::{
     cache::Cache,
     math::{self, Mat4, Quat, Vec3},
     problem::{Problem, ProblemKind},
-    rig::{BoneKind, Rig},
+    rig::{BoneKind, Rig, Role},
     tailor::{self, BodyShape},
 };
 use std::sync::Arc;
@@ -206,6 +206,34 @@ impl RagdollPlan {
             limb.capsule
                 .transformed(&(pose[limb.bone] * limb.inverse_bind))
         })
+    }
+
+    /// The capsules that a shot can hit in a pose, each with the index of its limb. They are the
+    /// limbs' own, and one in each gap along the spine.
+    pub fn hit_zones(&self, pose: &[Mat4]) -> Vec<(usize, Capsule)> {
+        /// The radius of a neck, as a fraction of that of the head or the chest.
+        const NECK_FRACTION: f32 = 0.5;
+
+        let capsules: Vec<Capsule> = self.world_capsules(pose).collect();
+        let mut zones: Vec<_> = capsules.iter().copied().enumerate().collect();
+        for (limb, planned) in self.limbs.iter().enumerate() {
+            let thickness = match planned.role {
+                Some(Role::Spine | Role::Chest) => 1.0,
+                Some(Role::Head) => NECK_FRACTION,
+                _ => continue,
+            };
+            if let Some(parent) = planned.parent {
+                let [upper, lower] = [capsules[limb], capsules[parent]];
+                // The gap is where the two surfaces end, which is nearer to the thinner one's axis.
+                let fraction_up = lower.radius / (lower.radius + upper.radius);
+                let filler = Capsule {
+                    ends: [0, 1].map(|end| lower.ends[end].lerp(&upper.ends[end], fraction_up)),
+                    radius: lower.radius.min(upper.radius) * thickness,
+                };
+                zones.push((parent, filler));
+            }
+        }
+        zones
     }
 }
 

@@ -140,7 +140,8 @@ fn keep_momentum(limbs: &mut Limbs, earlier_pose: &[Mat4], dt: f32, forced_veloc
 /// Tips the whole body about its hips in a random direction, and starts each hinge bending.
 fn buckle(limbs: &mut Limbs, random: &mut StdRng) {
     let horizontal_axes = Vec3::new(1.0, 0.0, 1.0);
-    let tip_spin = jitter(random).component_mul(&horizontal_axes) * MAX_TIP_SPIN;
+    let tip_spin =
+        limbs.gravity.frame() * jitter(random).component_mul(&horizontal_axes) * MAX_TIP_SPIN;
     let hips = limbs.states[0].capsule.centre();
     limbs.spin_about(hips, tip_spin);
 
@@ -168,7 +169,7 @@ fn throw(limbs: &mut Limbs, blast: &Blast, variety: f32, random: &mut StdRng) {
     let hips = limbs.states[0].capsule.centre();
     let tumble_per_speed = jitter(random) * variety * TUMBLE / limbs.size_relative_to_human;
     for limb in &mut limbs.states {
-        let push = blast.velocity(&limb.capsule);
+        let push = blast.velocity(&limb.capsule, limbs.gravity.up);
         let speed = push.norm().min(SATURATION_SPEED);
         let tumble = tumble_per_speed * speed;
         let scatter = jitter(random) * variety * SCATTER * speed;

@@ -113,7 +113,9 @@ impl Reaction {
             return;
         };
         let velocity = shot.impulse / body_mass;
-        self.stumble = Stumble::new(cast_ray, hips.centre(), self.leg_length, velocity);
+        // Bone 0 is the model's root.
+        let up = math::rotation(&pose[0]) * self.up_in_model();
+        self.stumble = Stumble::new(cast_ray, hips.centre(), up, self.leg_length, velocity);
 
         // The leg that is furthest along the push leads, so that the legs do not cross.
         let lag = |leg: &Leg| {
@@ -308,6 +310,11 @@ impl Reaction {
         ))
     }
 
+    /// The direction from the feet to the head of the standing body, in its model's space.
+    fn up_in_model(&self) -> Vec3 {
+        self.plan.bind_stance_rotation.unwrap_or_default() * Vec3::y()
+    }
+
     fn is_any_leg_moved(&self, moves: &[RigidMove]) -> bool {
         let mut leg_limbs = self.legs.iter().flat_map(|leg| &leg.limbs);
         leg_limbs.any(|&limb| moves[limb] != RigidMove::default())
@@ -328,6 +335,7 @@ impl Reaction {
         };
         let is_firm = |leg: &Leg| !leg.limbs.iter().any(|&limb| self.hang.is_slack(limb));
 
+        let up = facing * simd::vector(self.up_in_model());
         let mut crouch = 0.0_f32;
         for (index, leg) in self.legs.iter().enumerate() {
             if is_firm(leg) {
@@ -336,11 +344,12 @@ impl Reaction {
                     pose,
                     moves,
                     foot_offset(index),
+                    up,
                 ));
             }
         }
         for limb_move in moves.iter_mut() {
-            limb_move.translation -= Vector::Y * crouch;
+            limb_move.translation -= up * crouch;
         }
 
         for (index, leg) in self.legs.iter().enumerate() {

@@ -280,7 +280,7 @@ impl Arm {
             HandTarget::Ground => {
                 let human_velocity =
                     limbs.states[self.chest].velocity / limbs.size_relative_to_human.sqrt();
-                let world_fall = human_velocity - Vec3::y() * DOWNWARD_BIAS;
+                let world_fall = human_velocity - limbs.gravity.up * DOWNWARD_BIAS;
                 let fall =
                     math::direction(world_to_bind.transform_vector(&world_fall)).unwrap_or(-up);
                 // A body that falls on its back only has room for its hands beside it.

@@ -14,8 +14,8 @@ use crate::math::Mat4;
 
 /// The timers that say how near a ragdoll is to rest. Make a new one after each push.
 ///
-/// A larger body falls more slowly, so a time "for a human" is the real time divided by the square
-/// root of the body's size.
+/// A body falls more slowly if it is large or gravity is weak. So a time "for a human" is the real
+/// time divided by [`Limbs::fall_slowness`].
 #[derive(Default)]
 pub struct Rest {
     /// The seconds since the last push, whatever the body's size.
@@ -41,7 +41,7 @@ impl Rest {
     ///
     /// `time_scale` is the fraction of real time at which the last physics step ran for this body.
     pub fn advance_timers(&mut self, limbs: &Limbs, dt: f32, time_scale: f32) {
-        let slowness = limbs.size_relative_to_human.sqrt();
+        let slowness = limbs.fall_slowness();
         // A slow machine can skip seconds in one tick, in which the ragdoll hardly moves.
         self.seconds_since_push += dt.min(LONGEST_TICK);
         self.overtime_seconds = (self.seconds_since_push / slowness - FALL_TIME).max(0.0);

@@ -59,6 +59,8 @@ const TRAILING_FOOT: &[Step] = &[Step {
 pub struct Stumble {
     /// The offset from where it starts to where it ends, in the world.
     displacement: Vec3,
+    /// The unit direction from the character's feet to its head, in the world.
+    up: Vec3,
     leg_length: f32,
     /// The fraction of its time that has passed, from 0 to 1.
     progress: f32,
@@ -66,10 +68,18 @@ pub struct Stumble {
 
 impl Stumble {
     /// Plans a stumble that stops short of a wall or a drop. `velocity` is what the push would give
-    /// the whole body. Returns `None` if the push is vertical, or there is no room.
-    pub fn new(cast_ray: CastRay, hips: Vec3, leg_length: f32, velocity: Vec3) -> Option<Self> {
-        let direction = Vec3::new(velocity.x, 0.0, velocity.z).try_normalize(1e-6)?;
-        let speed = velocity.xz().norm();
+    /// the whole body, and `up` is the character's. Returns `None` if the push is vertical, or
+    /// there is no room.
+    pub fn new(
+        cast_ray: CastRay,
+        hips: Vec3,
+        up: Vec3,
+        leg_length: f32,
+        velocity: Vec3,
+    ) -> Option<Self> {
+        let horizontal_velocity = math::square_to(velocity, up);
+        let direction = horizontal_velocity.try_normalize(1e-6)?;
+        let speed = horizontal_velocity.norm();
         let wanted_distance = (speed * CARRY_SECONDS)
             .max(MIN_DISTANCE * leg_length)
             .min(MAX_DISTANCE * leg_length);
@@ -82,10 +92,11 @@ impl Stumble {
         for distance in [free_distance, free_distance / 2.0] {
             let offset = direction * distance;
             if distance > 0.0
-                && let Some(rise) = safe_rise(cast_ray, hips, offset, leg_length)
+                && let Some(rise) = safe_rise(cast_ray, hips, up, offset, leg_length)
             {
                 return Some(Self {
-                    displacement: offset + Vec3::y() * rise,
+                    displacement: offset + up * rise,
+                    up,
                     leg_length,
                     progress: 0.0,
                 });
@@ -118,7 +129,7 @@ impl Stumble {
     fn step_travel(&self, step: &Step) -> Vec3 {
         let phase = ((self.progress - step.start) / (step.end - step.start)).clamp(0.0, 1.0);
         let forward = self.displacement * step.distance_fraction * math::smoothstep(phase);
-        let lift = Vec3::y() * (phase * PI).sin() * FOOT_LIFT * self.leg_length;
+        let lift = self.up * (phase * PI).sin() * FOOT_LIFT * self.leg_length;
         forward + lift
     }
 
@@ -130,9 +141,14 @@ impl Stumble {
 
 /// How much higher the ground is at `offset` from the hips than under them. Returns `None` if there
 /// is no ground there, or if it is too high or too low to step to.
-fn safe_rise(cast_ray: CastRay, hips: Vec3, offset: Vec3, leg_length: f32) -> Option<f32> {
-    let ground_below =
-        |origin: Vec3| cast_ray(origin, -Vec3::y(), GROUND_SEARCH_DEPTH * leg_length);
+fn safe_rise(
+    cast_ray: CastRay,
+    hips: Vec3,
+    up: Vec3,
+    offset: Vec3,
+    leg_length: f32,
+) -> Option<f32> {
+    let ground_below = |origin: Vec3| cast_ray(origin, -up, GROUND_SEARCH_DEPTH * leg_length);
     let Some(here) = ground_below(hips) else {
         // A body with no ground under it has no edge to fall off.
         return Some(0.0);

@@ -1,7 +1,8 @@
 //! Tests of the limbs that are fitted to a body of tubes, and of what moves and stops them.
 
 use super::{
-    Blast, Limbs, Push, RagdollPlan, Shot, fit_limbs, jitter, rest::Rest, tuning::rest::REST_TIME,
+    Blast, Crumple, Limbs, Push, RagdollPlan, Shot, fit_limbs, jitter, rest::Rest,
+    tuning::rest::REST_TIME,
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
@@ -201,4 +202,19 @@ fn a_still_body_comes_to_rest_and_a_sliding_one_does_not() {
 fn a_body_comes_to_rest_on_a_moving_platform() {
     let platform_speed = 2.0;
     assert!(comes_to_rest(platform_speed, platform_speed));
+}
+
+#[test]
+fn a_body_that_crumples_squats_and_bows_with_its_feet_on_the_floor() {
+    let limbs = standing(USUAL_GIRTH);
+    let targets = Crumple::of(&limbs).bone_targets(&Mat4::identity(), 1.0);
+    let movement_of = |role| {
+        let bone = limbs.plan.limbs[limb_index(&limbs, role)].bone;
+        math::position(&targets[bone].unwrap()) - math::position(&limbs.start_pose[bone])
+    };
+
+    assert!(movement_of(Role::Hips).y < -0.2);
+    assert!(movement_of(Role::LeftShin).z > 0.2);
+    assert!(movement_of(Role::Head).z > 0.1);
+    assert!(movement_of(Role::LeftFoot).norm() < 0.15);
 }

@@ -33,23 +33,23 @@ impl ToppleAssist {
     /// Acts for a step of `dt` seconds, `age` seconds after the last push. Returns true if it is
     /// leaning the body, and false if it leaves the body alone.
     pub fn lean_body_over(&mut self, limbs: &mut Limbs, age: f32, dt: f32) -> bool {
-        // A larger body falls more slowly, by the square root of its size.
-        let slowness = limbs.size_relative_to_human.sqrt();
+        let gravity = limbs.gravity;
+        let slowness = limbs.fall_slowness();
         let human_age = age / slowness;
         let hips = limbs.states[0];
-        if !ACTIVE_SECONDS.contains(&human_age) || hips.velocity.norm() > MAX_HIPS_SPEED * slowness
+        if !ACTIVE_SECONDS.contains(&human_age)
+            || hips.velocity.norm() > MAX_HIPS_SPEED * slowness / gravity.weakness()
         {
             return false;
         }
 
-        let bottoms = limbs.states.iter().map(|limb| limb.capsule.bottom());
-        let floor_height = bottoms.fold(f32::MAX, f32::min);
-        if !is_propped_up(limbs, floor_height) {
+        let pivot = limbs.point_under_hips();
+        if !is_propped_up(limbs, gravity.height(pivot)) {
             return false;
         }
 
         let left = world_axis(limbs, 0, Vec3::x());
-        let Some(leftward_roll_axis) = math::direction(Vec3::y().cross(&left)) else {
+        let Some(leftward_roll_axis) = math::direction(gravity.up.cross(&left)) else {
             return false;
         };
 
@@ -59,15 +59,12 @@ impl ToppleAssist {
         }
 
         // The first side to try is the one that is lower already.
-        let side = *self.side.get_or_insert(-left.y.signum());
+        let side = *self.side.get_or_insert(-gravity.height(left).signum());
         let roll_axis = leftward_roll_axis * side;
         let missing_spin = MAX_SPIN / slowness - hips.spin.dot(&roll_axis);
-        let added_spin = missing_spin
-            .min(ANGULAR_ACCELERATION * dt / limbs.size_relative_to_human)
-            .max(0.0);
-
-        let centre = hips.capsule.centre();
-        let pivot = Vec3::new(centre.x, floor_height, centre.z);
+        let max_added_spin =
+            ANGULAR_ACCELERATION * dt / (limbs.size_relative_to_human * gravity.weakness());
+        let added_spin = missing_spin.min(max_added_spin).max(0.0);
         limbs.spin_about(pivot, roll_axis * added_spin);
         true
     }
@@ -95,9 +92,10 @@ impl ToppleAssist {
 /// Whether a humanoid sits or kneels, or another creature still stands on its legs.
 fn is_propped_up(limbs: &Limbs, floor_height: f32) -> bool {
     let hips = limbs.states[0].capsule;
-    let are_hips_raised = hips.centre().y - floor_height > RAISED_HIPS_RADII * hips.radius;
+    let are_hips_raised =
+        limbs.gravity.height(hips.centre()) - floor_height > RAISED_HIPS_RADII * hips.radius;
     // 1 for a limb that points straight up, and -1 for one that points straight down.
-    let upness = |limb: usize| world_axis(limbs, limb, Vec3::y()).y;
+    let upness = |limb: usize| limbs.gravity.height(world_axis(limbs, limb, Vec3::y()));
 
     // Only the plan of a whole humanoid has a stance.
     let is_humanoid = limbs.plan.bind_stance_rotation.is_some();
@@ -124,6 +122,8 @@ fn centre_of_mass_height(limbs: &Limbs) -> f32 {
         .states
         .iter()
         .zip(&limbs.plan.limbs)
-        .map(|(state, planned)| state.capsule.centre().y * planned.mass_fraction)
+        .map(|(state, planned)| {
+            limbs.gravity.height(state.capsule.centre()) * planned.mass_fraction
+        })
         .sum()
 }

@@ -167,6 +167,12 @@ pub mod collapse {
     /// needs.
     pub const MIN_SECONDS: f32 = 0.4;
 
+    /// How far the knees are bent halfway through, in radians.
+    pub const KNEE_BEND: f32 = 1.8;
+
+    /// How far the spine, the chest and the head each bow halfway through, in radians.
+    pub const BACK_BEND: f32 = 0.35;
+
     /// How far below the hips the floor is looked for, in metres.
     pub const MAX_FLOOR_DISTANCE: f32 = 100.0;
 
@@ -177,6 +183,9 @@ pub mod collapse {
 
 /// Slowing time for one ragdoll whenever a full physics step would be too long for it.
 pub mod time_scale {
+    /// A ragdoll sits out a shorter physics step, in seconds. The solver divides by the step's
+    /// length, and the impulses that it carries over from such a step would launch the body.
+    pub const SHORTEST_STEP: f32 = 1e-5;
     /// The smallest fraction of real time at which a ragdoll runs, so that it never stops.
     pub const MIN_TIME_SCALE: f32 = 0.01;
 
@@ -215,4 +224,26 @@ pub mod moving_ground {
     /// How far below the centre of a limb the ground may be, in metres, for a human. It is enough
     /// for the hips of a body that still stands.
     pub const MAX_GROUND_DISTANCE: f32 = 1.5;
+    /// A wall that keeps up with this fraction of the ground's movement belongs to the same
+    /// vehicle, and is not in the way of what rides there.
+    pub const MIN_FELLOW_MOVEMENT: f32 = 0.25;
+}
+
+/// Waking a frozen corpse when what it lies on gives way.
+pub mod bed {
+    /// How far under a point of a limb's axis a collider holds that limb up, in radii of the limb.
+    pub const SUPPORT_RADII: f32 = 2.0;
+    /// How far a support may move from under a corpse, in metres, for a human.
+    pub const MAX_SLIP: f32 = 0.02;
+    /// The cosine of the largest angle by which the ground may tilt under a corpse. This is 25
+    /// degrees, which is short of where a body with the default friction slides.
+    pub const MAX_TILT_COSINE: f32 = 0.906;
+    /// The fraction by which gravity may change, in strength or direction.
+    pub const MAX_GRAVITY_CHANGE: f32 = 0.1;
+}
+
+/// Keeping what a falling body holds out of the ground.
+pub mod held_things {
+    /// How quickly a wrist that the ground has turned goes back, per second.
+    pub const RECOVERY_RATE: f32 = 6.0;
 }

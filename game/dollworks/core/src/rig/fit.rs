@@ -154,8 +154,7 @@ impl Fit {
             .all(|skin| skin.has_no_skin_weights && skin.joints[0].bone == 0);
         if is_all_on_root {
             let message = "it has no mesh that is on bones. Export it with its armature. \
-                For a rigid thing, give its slot a Bone, or use a Bone Attachment. \
-                If a new export has renamed the meshes of a prefab, make the prefab again.";
+                For a rigid thing, give its slot a Bone, or use a Bone Attachment.";
             return Err((ProblemKind::NoSkeleton, message.into()));
         }
 

@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     animation::LocalPose,
+    gravity::Gravity,
     math::{Quat, Vec3},
     prefetch,
     ray::CastRay,
@@ -74,7 +75,7 @@ pub struct Swing {
     /// How long nothing has disturbed the chains.
     seconds_still: f32,
     /// How long the items' clips have played.
-    clip_seconds: f32,
+    clip_seconds: f64,
 }
 
 impl Swing {
@@ -162,7 +163,7 @@ impl Swing {
             self.seconds_still = 0.0;
         }
         if plays_clips {
-            self.clip_seconds += dt;
+            self.clip_seconds += f64::from(dt);
         }
         self.environment = environment;
 
@@ -259,7 +260,7 @@ impl Swing {
             let origin = simd::vec3(frames[carrier].translation);
             let hit = cast_ray(
                 origin,
-                -Vec3::y(),
+                -Gravity::of(self.environment.gravity).up,
                 GROUND_RAY_LENGTH * self.world_metre(frames),
             )?;
             Some(Plane {
@@ -332,7 +333,8 @@ impl Swing {
     fn animated_poses(&self) -> Vec<(usize, LocalPose)> {
         let mut poses = Vec::new();
         for playing in &self.plan.clips {
-            let time = self.clip_seconds % playing.clip.duration_seconds().max(STEP_SECONDS);
+            let length = playing.clip.duration_seconds().max(STEP_SECONDS);
+            let time = (self.clip_seconds % f64::from(length)) as f32;
             let mut sampled = playing.source_rests.clone();
             playing.clip.write_pose_at(time, &mut sampled);
 

@@ -108,12 +108,9 @@ impl Garment {
         rebuild(body, &self.original_surfaces, &self.original_points, mesh)
     }
 
-    /// Tells whether the two garments are on any of the same parts of the body.
-    pub fn shares_parts(&self, other: &Self) -> bool {
-        BodyPart::ALL.into_iter().any(|part| {
-            let shared_weight = self.max_part_weights[part].min(other.max_part_weights[part]);
-            shared_weight > tuning::layers::MIN_SHARED_PART_WEIGHT
-        })
+    /// Tells whether the garment is on this part of the body.
+    pub(super) fn is_on(&self, part: BodyPart) -> bool {
+        self.max_part_weights[part] > tuning::layers::MIN_SHARED_PART_WEIGHT
     }
 
     /// Estimates the garment's size in memory, for the caches.

@@ -9,6 +9,7 @@
 
 use super::{
     barycentric::{BarycentricPoint, area_vector},
+    body_part::BodyPart,
     contacts::{Contact, solve_contacts},
     dress_form::DressForm,
     garment::Garment,
@@ -22,7 +23,7 @@ use crate::{
     math::{self, Vec3},
     rig::SkinnedSurface,
 };
-use std::{borrow::Cow, cmp::Ordering};
+use std::borrow::Cow;
 
 /// A garment while it is being layered.
 struct Item<'a> {
@@ -67,7 +68,7 @@ pub fn layer(garments: &[(&Garment, i32)]) -> Vec<Option<Vec<SkinnedSurface>>> {
 
     // Pressing goes from the outside in, since pressing one item can put it through the next.
     let mut overlapping = Vec::new();
-    for pair in pairs_from_inside_out(&items).into_iter().rev() {
+    for pair in pairs_from_inside_out(&items, garments).into_iter().rev() {
         let inner = &items[pair.inner];
         let outer = &items[pair.outer];
         let crossings = find_crossings(&inner.garment.cloth.form, &inner.mesh, &outer.mesh);
@@ -92,43 +93,60 @@ pub fn layer(garments: &[(&Garment, i32)]) -> Vec<Option<Vec<SkinnedSurface>>> {
         .collect()
 }
 
-/// Returns each pair of items that are on the same parts of the body, sorted by their layers.
-fn pairs_from_inside_out(items: &[Item<'_>]) -> Vec<Pair> {
+/// Returns the pairs of garments that can touch: those on the same part of the body, with few
+/// others between them there. Each garment is given with its layer. A pair has two indices, and the
+/// first is of the lower layer, or else the earlier garment.
+///
+/// The number of pairs grows with the number of garments, and not with its square.
+pub fn neighbouring_garments(garments: &[(&Garment, i32)]) -> Vec<[usize; 2]> {
+    let mut inside_out: Vec<_> = garments.iter().enumerate().collect();
+    inside_out.sort_by_key(|&(_, &(_, layer))| layer);
+
     let mut pairs = Vec::new();
-    for (later, later_item) in items.iter().enumerate() {
-        for (earlier, earlier_item) in items[..later].iter().enumerate() {
-            if !earlier_item.garment.shares_parts(later_item.garment) {
-                continue;
+    for part in BodyPart::ALL {
+        let stack: Vec<usize> = inside_out
+            .iter()
+            .filter(|(_, (garment, _))| garment.is_on(part))
+            .map(|&(index, _)| index)
+            .collect();
+        for (depth, &outer) in stack.iter().enumerate() {
+            for &inner in stack[..depth]
+                .iter()
+                .rev()
+                .take(tuning::NEIGHBOURING_LAYERS)
+            {
+                pairs.push([inner, outer]);
             }
-            let pair = if goes_under(earlier_item, later_item) {
-                Pair {
-                    inner: earlier,
-                    outer: later,
-                }
-            } else {
-                Pair {
-                    inner: later,
-                    outer: earlier,
-                }
-            };
-            pairs.push(pair);
         }
+    }
+    pairs.sort_by_key(|&[a, b]| (a.max(b), a.min(b)));
+    pairs.dedup();
+    pairs
+}
+
+/// Returns the pairs of items that can touch, sorted by their layers.
+fn pairs_from_inside_out(items: &[Item<'_>], garments: &[(&Garment, i32)]) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    for [inner, outer] in neighbouring_garments(garments) {
+        let is_swapped = items[inner].layer == items[outer].layer
+            && is_mostly_outside(&items[inner], &items[outer]);
+        pairs.push(if is_swapped {
+            Pair {
+                inner: outer,
+                outer: inner,
+            }
+        } else {
+            Pair { inner, outer }
+        });
     }
     pairs.sort_by_key(|pair| [items[pair.inner].layer, items[pair.outer].layer]);
     pairs
 }
 
-/// Tells whether an item goes under one that is listed later. On the same layer it does, unless it
-/// is mostly outside already.
-fn goes_under(earlier: &Item<'_>, later: &Item<'_>) -> bool {
-    match earlier.layer.cmp(&later.layer) {
-        Ordering::Less => true,
-        Ordering::Greater => false,
-        Ordering::Equal => {
-            let crossings = find_crossings(&earlier.garment.cloth.form, &earlier.mesh, &later.mesh);
-            inverted_fraction(&crossings) < tuning::SWAP_FRACTION
-        }
-    }
+/// Tells whether most of an item is outside another already, where the two overlap.
+fn is_mostly_outside(item: &Item<'_>, other: &Item<'_>) -> bool {
+    let crossings = find_crossings(&item.garment.cloth.form, &item.mesh, &other.mesh);
+    inverted_fraction(&crossings) >= tuning::SWAP_FRACTION
 }
 
 /// Tells whether both items fit as they were made, and are almost wholly in the right order.

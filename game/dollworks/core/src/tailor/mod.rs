@@ -46,7 +46,7 @@ mod winding;
 pub use anatomy::Anatomy;
 pub use body_shape::{BlendShapeWeight, BodyShape};
 pub use garment::{Garment, Source, refusal};
-pub use layers::layer;
+pub use layers::{layer, neighbouring_garments};
 pub use measure::Sunk;
 pub use morph::{bake, morphed};
 pub use physique::{reshape, shaped_skin};

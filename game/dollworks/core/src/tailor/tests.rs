@@ -2,7 +2,7 @@
 //!
 //! The trunk is round, so a vertex is outside it if it is further from the Y axis than its radius.
 
-use super::{Anatomy, BodyShape, Garment, Source, Sunk, layer, reshape};
+use super::{Anatomy, BodyShape, Garment, Source, Sunk, layer, neighbouring_garments, reshape};
 use crate::{
     math::{self, Vec3},
     rig::{Rig, SkinnedSurface},
@@ -112,6 +112,19 @@ fn a_snug_jacket_ends_outside_a_looser_shirt() {
         );
         assert!(inner > TRUNK_RADIUS, "the shirt is in the skin, at {inner}");
     }
+}
+
+#[test]
+fn each_garment_of_a_stack_of_forty_is_compared_only_with_the_few_under_it() {
+    let body = samples::body(THIN_GIRTH);
+    let shirt =
+        Garment::tailor(&body, samples::shirt(TRUNK_RADIUS + EASE), UNKNOWN_SOURCE).unwrap();
+    let stack: Vec<_> = (0..40).map(|layer| (&shirt, layer)).collect();
+
+    let pairs = neighbouring_garments(&stack);
+
+    assert!(pairs.len() <= 4 * stack.len(), "{} pairs", pairs.len());
+    assert!((1..40).all(|outer| pairs.contains(&[outer - 1, outer])));
 }
 
 #[test]

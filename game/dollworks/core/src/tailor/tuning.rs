@@ -258,6 +258,9 @@ pub mod weight_transfer {
 
 /// Keeping each item under those of higher layers.
 pub mod layers {
+    /// How many of the garments under it, on each part of the body, a garment is kept clear of.
+    /// Those further in are kept clear of the ones between.
+    pub const NEIGHBOURING_LAYERS: usize = 4;
     /// Two items are compared only if each has a point with more weight than this on one same part.
     pub const MIN_SHARED_PART_WEIGHT: f32 = 0.2;
     /// The distance between two layers, in metres. They bend differently, so with less the inner

@@ -4,7 +4,7 @@
 //! the limb has rotated since, and the engine has no rotation to misread when it makes the body.
 //!
 //! ```text
-//! Ragdoll              under the scene's root, so that moving the character does not move it
+//! Ragdoll              has no parent, so that only the physics moves it
 //!   Limb               one pivot for each limb: see `Pin`
 //!     Limb body
 //!       Limb shape
@@ -17,7 +17,6 @@
 use crate::{
     character::sweeper::{self, Sweeper},
     math::{self, Mat4, Quat, Vec3},
-    skeleton::nodes,
     workarounds::{
         joint_frames::{self, Frame},
         pin::Pin,
@@ -143,6 +142,9 @@ pub(super) fn build(
         .with_tag(root_tag(character))
         .with_script(Sweeper::new(&owner));
     let root = free_slots.add_node(graph, PivotBuilder::new(root_base).build_node());
+    // A game may move the scene's root, or all of its children. The engine would then teleport
+    // each body to where it was built.
+    graph.isolate_node(root);
 
     let mut limbs = Vec::new();
     for (index, &body) in rigid_bodies.iter().enumerate() {
@@ -178,7 +180,8 @@ pub(super) fn build(
 /// Removes the bodies that a scene holds if it was saved while `character` fell. Returns each
 /// limb's velocity and spin, so that the fall can go on with new bodies.
 pub(crate) fn remove_saved_bodies(graph: &mut Graph, character: Handle<Node>) -> Vec<LimbMotion> {
-    let Some(root) = nodes::tagged_child(graph, graph.get_root(), &root_tag(character)) else {
+    let tag = root_tag(character);
+    let Some((root, _)) = graph.pair_iter().find(|(_, node)| node.tag() == tag) else {
         return Vec::new();
     };
     let motion = graph[root]

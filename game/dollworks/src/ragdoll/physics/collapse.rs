@@ -1,7 +1,7 @@
-//! Lays a body down in one piece, with no physics, when too many ragdolls are falling already.
+//! Lays a body down with no physics, when too many ragdolls are falling already.
 //!
-//! The body keeps its pose. It tips over about the point under its hips until its thinnest axis is
-//! vertical, and meanwhile drops onto the floor.
+//! The body tips over about the point under its hips until its thinnest axis is vertical, and
+//! meanwhile drops onto the floor. It crumples on the way, and ends in the pose that it began in.
 //!
 //! The hips are limb 0, which all the others hang from. `level` has the collision groups with which
 //! a ray hits the level, and no limb.
@@ -12,7 +12,7 @@ use crate::{
     ray::first_solid,
 };
 use dollworks_core::ragdoll::{
-    Limbs,
+    Crumple, Limbs,
     tuning::collapse::{LYING_COSINE, MAX_FLOOR_DISTANCE, MIN_SECONDS},
 };
 use fyrox::{
@@ -20,57 +20,67 @@ use fyrox::{
     graph::SceneGraph,
     scene::{collider::InteractionGroups, graph::Graph, node::Node},
 };
+use std::f32::consts::{FRAC_PI_2, PI};
 
 /// An animation that tips a body over and lowers it onto the floor.
 pub(crate) struct KinematicCollapse {
-    /// The world transform at the start of each bone that a limb drives.
-    start_targets: Vec<Option<Mat4>>,
-    /// The rigid body of the level that it moves along with, if any.
+    crumple: Crumple,
+    /// The node that it moves along with: the rigid body under it, or else its model's root.
     ground: Handle<Node>,
     ground_start_pose: Isometry3<f32>,
     /// The point in the world that it tips about.
     pivot: Vec3,
     /// The whole rotation, as its axis times its angle.
     scaled_axis: Vec3,
-    /// How far it goes down in all, in metres.
-    drop_height: f32,
+    /// The offset in the world by which it goes down in all.
+    drop: Vec3,
     duration_seconds: f32,
     elapsed_seconds: f32,
 }
 
 impl KinematicCollapse {
-    /// Plans the collapse from where the limbs are now. `None` unless gravity pulls downward.
-    pub(super) fn new(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Option<Self> {
-        let gravity = -graph.physics.gravity.y;
-        let pulls_down = gravity > 0.0;
-        if !pulls_down {
+    /// Plans the collapse from where the limbs are now. `None` if there is no gravity.
+    pub(super) fn new(
+        graph: &Graph,
+        limbs: &Limbs,
+        model_root: Handle<Node>,
+        level: InteractionGroups,
+    ) -> Option<Self> {
+        let gravity = limbs.gravity;
+        if !gravity.pulls() {
             return None;
         }
 
         let hips_centre = limbs.states[0].capsule.centre();
-        let rotation = math::arc(side_to_end_on_top(graph, limbs, level), Vec3::y());
-        let bottom = -support_distance(limbs, -Vec3::y());
-        let pivot = Vec3::new(hips_centre.x, bottom, hips_centre.z);
+        let rotation = math::arc(side_to_end_on_top(graph, limbs, level), gravity.up);
+        let pivot = limbs.point_under_hips();
+        let pivot_height = gravity.height(pivot);
 
         // Find where the body's lowest point and its hips would be after the rotation alone.
-        let future_down = rotation.inverse() * -Vec3::y();
+        let future_down = rotation.inverse() * -gravity.up;
         let rotated_bottom =
-            pivot.y - (support_distance(limbs, future_down) - pivot.dot(&future_down));
+            pivot_height - (support_distance(limbs, future_down) - pivot.dot(&future_down));
         let rotated_hips = pivot + rotation * (hips_centre - pivot);
 
-        let ray_origin = Vec3::new(rotated_hips.x, hips_centre.y, rotated_hips.z);
-        let floor = first_solid(graph, ray_origin, -Vec3::y(), MAX_FLOOR_DISTANCE, level);
-        let drop_height = rotated_bottom - floor.map_or(pivot.y, |hit| hit.position.y);
-        let free_fall_seconds = (2.0 * drop_height.max(0.0) / gravity).sqrt();
+        let ray_origin = gravity.at_height(rotated_hips, gravity.height(hips_centre));
+        let floor = first_solid(graph, ray_origin, -gravity.up, MAX_FLOOR_DISTANCE, level);
+        let floor_height = floor.map_or(pivot_height, |hit| gravity.height(hit.position.coords));
+        let drop_height = rotated_bottom - floor_height;
+        let free_fall_seconds = (2.0 * drop_height.max(0.0) / gravity.strength).sqrt();
 
-        let ground = ground::body_under(graph, limbs, level);
+        let body_under = ground::body_under(graph, limbs, level);
+        let ground = if body_under.is_some() {
+            body_under
+        } else {
+            model_root
+        };
         Some(Self {
-            start_targets: limbs.bone_targets(),
+            crumple: Crumple::of(limbs),
             ground,
             ground_start_pose: ground::world_pose(graph, ground),
             pivot,
             scaled_axis: rotation.scaled_axis(),
-            drop_height,
+            drop: -gravity.up * drop_height,
             duration_seconds: MIN_SECONDS.max(free_fall_seconds),
             elapsed_seconds: 0.0,
         })
@@ -79,13 +89,11 @@ impl KinematicCollapse {
     /// Moves on by `dt` seconds. Returns the world transform of each bone that a limb drives.
     pub fn advance(&mut self, graph: &Graph, dt: f32) -> Vec<Option<Mat4>> {
         self.elapsed_seconds += dt;
+        let time_fraction = (self.elapsed_seconds / self.duration_seconds).min(1.0);
         // The square makes it speed up, as under gravity.
-        let progress = (self.elapsed_seconds / self.duration_seconds)
-            .min(1.0)
-            .powi(2);
+        let progress = time_fraction.powi(2);
         let rotation = Quat::new(self.scaled_axis * progress);
-        let translation =
-            self.pivot - rotation * self.pivot - Vec3::y() * self.drop_height * progress;
+        let translation = self.pivot - rotation * self.pivot + self.drop * progress;
         let collapse = rotation.to_homogeneous().append_translation(&translation);
 
         let ground_shift: Isometry3<f32> = if graph.is_valid_handle(self.ground) {
@@ -93,11 +101,12 @@ impl KinematicCollapse {
         } else {
             Isometry3::identity()
         };
-        let start_to_now = ground_shift.to_homogeneous() * collapse;
-        self.start_targets
-            .iter()
-            .map(|target| target.map(|start| start_to_now * start))
-            .collect()
+
+        // A body that is nearly lying already has little to crumple.
+        let uprightness = (self.scaled_axis.norm() / FRAC_PI_2).min(1.0);
+        let amount = uprightness * (PI * time_fraction).sin();
+        self.crumple
+            .bone_targets(&(ground_shift.to_homogeneous() * collapse), amount)
     }
 
     /// Whether the body has reached the floor.
@@ -112,12 +121,13 @@ impl KinematicCollapse {
 /// other falls toward the side with more room, or else the way that its hips are moving.
 fn side_to_end_on_top(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Vec3 {
     let axis = thinnest_axis(limbs);
-    if axis.y.abs() > LYING_COSINE {
-        return axis * axis.y.signum();
+    let upness = limbs.gravity.height(axis);
+    if upness.abs() > LYING_COSINE {
+        return axis * upness.signum();
     }
 
     let hips = &limbs.states[0];
-    let height = width_along(limbs, Vec3::y());
+    let height = width_along(limbs, limbs.gravity.up);
     let room_toward = |direction: Vec3| {
         first_solid(graph, hips.capsule.centre(), direction, height, level)
             .map_or(height, |hit| hit.toi)

@@ -11,11 +11,14 @@ use crate::{
     math::{self, Quat, Vec3},
     ray::{first_solid, solids},
 };
-use dollworks_core::ragdoll::{
-    Capsule, Limbs, RagdollPlan,
-    tuning::depenetration::{
-        FLOOR_COSINE, MAX_EXIT_DISTANCE, MAX_ITERATIONS, MAX_LEAN, MAX_SWINGS,
-        MAX_WALL_DEPTH_RADII, SWING_STEP,
+use dollworks_core::{
+    gravity::Gravity,
+    ragdoll::{
+        Capsule, Limbs, RagdollPlan,
+        tuning::depenetration::{
+            FLOOR_COSINE, MAX_EXIT_DISTANCE, MAX_ITERATIONS, MAX_LEAN, MAX_SWINGS,
+            MAX_WALL_DEPTH_RADII, SWING_STEP,
+        },
     },
 };
 use fyrox::{
@@ -30,12 +33,8 @@ struct Penetration {
     normal: Vec3,
     /// How far the limb must move along the normal to be clear, in metres.
     depth: f32,
-}
-
-impl Penetration {
-    fn is_in_wall(&self) -> bool {
-        self.normal.y <= FLOOR_COSINE
-    }
+    /// Whether the surface is too steep to be a floor.
+    is_in_wall: bool,
 }
 
 /// Moves the limbs as far out of the level as it can. Returns whether any limb was in it.
@@ -108,7 +107,7 @@ fn chain_to_swing<'a>(
     swing_counts: &[u32],
 ) -> Option<(usize, &'a Penetration)> {
     for penetration in penetrations {
-        if penetration.is_in_wall()
+        if penetration.is_in_wall
             && let Some(root) = chain_root(plan, penetration.limb)
             && swing_counts[root] < MAX_SWINGS
         {
@@ -136,7 +135,7 @@ fn is_unbranched(plan: &RagdollPlan, root: usize) -> bool {
 fn swing_chain(limbs: &mut Limbs, root: usize, penetration: &Penetration) {
     let joint = math::position(&limbs.start_pose[limbs.plan.limbs[root].bone]);
     let direction = limbs.states[penetration.limb].capsule.centre() - joint;
-    let wanted_direction = penetration.normal - Vec3::y();
+    let wanted_direction = penetration.normal - limbs.gravity.up;
     let whole_swing = math::arc(direction, wanted_direction);
     let step = Quat::new(whole_swing.scaled_axis().cap_magnitude(SWING_STEP));
     let step_about_joint = Isometry3::rotation_wrt_point(step, joint.into());
@@ -152,17 +151,17 @@ fn swing_chain(limbs: &mut Limbs, root: usize, penetration: &Penetration) {
 /// body that has sunk into a floor belongs on the side that its top is on.
 fn offset_out_of_floor(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Option<Vec3> {
     let hips = limbs.states[0].capsule;
+    let gravity = limbs.gravity;
     let top = limbs
         .states
         .iter()
-        .flat_map(|limb| limb.capsule.ends.map(|end| end.y))
+        .flat_map(|limb| limb.capsule.ends.map(|end| gravity.height(end)))
         .fold(f32::MIN, f32::max);
-    let height_above_hips = top - hips.centre().y;
-
-    let ray_origin = hips.centre() + Vec3::y() * height_above_hips;
-    let floor = first_solid(graph, ray_origin, -Vec3::y(), height_above_hips, level)
-        .filter(|hit| hit.normal.y > FLOOR_COSINE)?;
-    Some(Vec3::y() * (height_above_hips - floor.toi + hips.radius))
+    let height_above_hips = top - gravity.height(hips.centre());
+    let ray_origin = hips.centre() + gravity.up * height_above_hips;
+    let floor = first_solid(graph, ray_origin, -gravity.up, height_above_hips, level)
+        .filter(|hit| gravity.height(hit.normal) > FLOOR_COSINE)?;
+    Some(gravity.up * (height_above_hips - floor.toi + hips.radius))
 }
 
 /// The offset that brings the hips back through a wall that lies between them and where the
@@ -174,7 +173,7 @@ fn offset_back_through_wall(
     level: InteractionGroups,
 ) -> Option<Vec3> {
     let hips = limbs.states[0].capsule;
-    let horizontal_lean = (hips.centre() - standing_point).component_mul(&Vec3::new(1.0, 0.0, 1.0));
+    let horizontal_lean = limbs.gravity.horizontal(hips.centre() - standing_point);
     let lean_distance = horizontal_lean.norm();
     let is_near_standing_point = lean_distance < MAX_LEAN * limbs.size_relative_to_human;
     if !is_near_standing_point {
@@ -206,7 +205,7 @@ fn offset_out_of_shape(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -
     };
     [Vec3::y(), Vec3::x(), -Vec3::x(), Vec3::z(), -Vec3::z()]
         .into_iter()
-        .filter_map(offset_along)
+        .filter_map(|axis| offset_along(limbs.gravity.frame() * axis))
         .min_by(|a, b| a.norm().total_cmp(&b.norm()))
 }
 
@@ -227,7 +226,9 @@ fn find_penetrations(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> 
 
         let capsule = &limbs.states[limb].capsule;
         let parent_capsule = &limbs.states[planned.parent.unwrap_or(limb)].capsule;
-        if let Some(penetration) = limb_penetration(graph, limb, capsule, parent_capsule, level) {
+        if let Some(penetration) =
+            limb_penetration(graph, limb, capsule, parent_capsule, limbs.gravity, level)
+        {
             penetrations.push(penetration);
         }
     }
@@ -241,6 +242,7 @@ fn limb_penetration(
     limb: usize,
     capsule: &Capsule,
     parent_capsule: &Capsule,
+    gravity: Gravity,
     level: InteractionGroups,
 ) -> Option<Penetration> {
     let on_parent = parent_capsule.nearest_on_axis(capsule.centre());
@@ -260,12 +262,13 @@ fn limb_penetration(
             limb,
             normal: hit.normal,
             depth: (hit.position.coords - to).dot(&hit.normal) + capsule.radius,
+            is_in_wall: gravity.height(hit.normal) <= FLOOR_COSINE,
         };
 
         let is_axis_through = penetration.depth > capsule.radius;
         // A tip that is pressed into a wall could wedge the body. One on the floor only stands.
         let is_pressed_into_wall =
-            penetration.is_in_wall() && penetration.depth > MAX_WALL_DEPTH_RADII * capsule.radius;
+            penetration.is_in_wall && penetration.depth > MAX_WALL_DEPTH_RADII * capsule.radius;
         if is_axis_through || is_pressed_into_wall {
             return Some(penetration);
         }

@@ -11,21 +11,21 @@
 
 use crate::{
     math::{self, Vec3},
-    ray::first_solid,
+    ray::{first_solid, solids},
 };
-use dollworks_core::ragdoll::{
-    Limbs,
-    tuning::moving_ground::{MAX_GROUND_DISTANCE, SEARCH_INTERVAL},
+use dollworks_core::{
+    ragdoll::{
+        Capsule, Limbs,
+        tuning::moving_ground::{MAX_GROUND_DISTANCE, MIN_FELLOW_MOVEMENT, SEARCH_INTERVAL},
+    },
+    teleport,
 };
 use fyrox::{
-    core::{
-        algebra::{Isometry3, Point3},
-        pool::Handle,
-    },
+    core::{algebra::Isometry3, pool::Handle},
     graph::SceneGraph,
     scene::{
         collider::InteractionGroups,
-        graph::Graph,
+        graph::{Graph, physics::Intersection},
         node::Node,
         rigidbody::{RigidBody, RigidBodyType},
     },
@@ -74,6 +74,16 @@ impl GroundTracker {
         }
     }
 
+    /// The rigid body that it tracks, or `Handle::NONE`.
+    pub fn body(&self) -> Handle<Node> {
+        self.body
+    }
+
+    /// Takes the ground to have been where it is now all along, as after a shift of the origin.
+    pub fn skip_movement(&mut self, graph: &Graph) {
+        self.pose = world_pose(graph, self.body);
+    }
+
     /// Measures how the ground has moved in a physics step of `dt` seconds, and makes the limbs'
     /// velocities relative to its new velocity.
     pub fn update(
@@ -98,7 +108,13 @@ impl GroundTracker {
         let simulated_velocity = self.simulated_velocity_at(graph, hips);
         let is_simulated = simulated_velocity.is_some();
         let can_measure = is_same_ground && !self.is_new;
-        let measured_velocity = can_measure.then(|| velocity_from_shift(shift, hips, dt));
+        let measured_velocity = can_measure.then(|| {
+            let step = shift.map_or(Vec3::zeros(), |shift| math::displacement(&shift, hips));
+            match old_velocity {
+                Some(old) if teleport::is_jump(step, old, dt, limbs.size_relative_to_human) => old,
+                _ => step / dt,
+            }
+        });
         self.velocity = simulated_velocity.or(measured_velocity);
         self.simulated_velocity = simulated_velocity.unwrap_or_default();
         self.is_new = false;
@@ -152,29 +168,74 @@ impl GroundTracker {
     }
 }
 
-/// The velocity of a point in the world that is carried by `shift` in `dt` seconds.
-fn velocity_from_shift(shift: Option<Isometry3<f32>>, point: Vec3, dt: f32) -> Vec3 {
-    match shift {
-        Some(shift) => ((shift * Point3::from(point)).coords - point) / dt,
-        None => Vec3::zeros(),
+/// Looks for a wall that limbs would run into if the rigid body `ground` carried them by `shift`.
+/// Returns the part of that movement which goes into the first such wall.
+pub(in crate::ragdoll) fn blocked_movement(
+    graph: &Graph,
+    limbs: &[Capsule],
+    ground: Handle<Node>,
+    shift: &Isometry3<f32>,
+    level: InteractionGroups,
+) -> Option<Vec3> {
+    for limb in limbs {
+        for end in limb.ends {
+            let step = math::displacement(shift, end);
+            let Some(direction) = math::direction(step) else {
+                continue;
+            };
+            let mut hits = solids(graph, end, direction, step.norm() + limb.radius, level);
+            if let Some(wall) =
+                hits.find(|hit| hit.toi > 0.0 && stands_in_the_way(graph, hit, ground, step))
+            {
+                return Some(wall.normal * step.dot(&wall.normal));
+            }
+        }
     }
+    None
+}
+
+/// Whether the collider that a ray has hit stays behind while `ground` moves by `step`. Loose
+/// things do not count, since the physics pushes those aside.
+fn stands_in_the_way(graph: &Graph, hit: &Intersection, ground: Handle<Node>, step: Vec3) -> bool {
+    let body = graph[hit.collider].parent();
+    if body == ground || is_dynamic(graph, body) {
+        return false;
+    }
+    // The engine's global transform is a tick old.
+    let earlier_pose = math::isometry(&graph[body].global_transform());
+    let wall_step = math::displacement(
+        &(world_pose(graph, body) * earlier_pose.inverse()),
+        hit.position.coords,
+    );
+    wall_step.dot(&step) < MIN_FELLOW_MOVEMENT * step.norm_squared()
+}
+
+/// Whether a node is a loose rigid body, which the physics alone moves.
+pub(in crate::ragdoll) fn is_dynamic(graph: &Graph, body: Handle<Node>) -> bool {
+    graph
+        .try_get_of_type::<RigidBody>(body)
+        .is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic)
 }
 
 /// The position and rotation of a body in the world. It is the identity for a body that is gone.
-pub(super) fn world_pose(graph: &Graph, body: Handle<Node>) -> Isometry3<f32> {
+pub(in crate::ragdoll) fn world_pose(graph: &Graph, body: Handle<Node>) -> Isometry3<f32> {
     math::isometry(&math::world_transform(graph, body))
 }
 
 /// The rigid body of the level that is under the hips, or `Handle::NONE`.
 ///
 /// A dynamic one counts only if it is under every limb. So a raft is a ground, and a crate is not.
-pub(super) fn body_under(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Handle<Node> {
+pub(in crate::ragdoll) fn body_under(
+    graph: &Graph,
+    limbs: &Limbs,
+    level: InteractionGroups,
+) -> Handle<Node> {
     let max_distance = MAX_GROUND_DISTANCE * limbs.size_relative_to_human;
     let mut under_each_limb = limbs.states.iter().map(|limb| {
         first_solid(
             graph,
             limb.capsule.centre(),
-            -Vec3::y(),
+            -limbs.gravity.up,
             max_distance,
             level,
         )
@@ -182,10 +243,7 @@ pub(super) fn body_under(graph: &Graph, limbs: &Limbs, level: InteractionGroups)
     });
 
     let under_hips = under_each_limb.next().unwrap_or_default();
-    let is_dynamic = graph
-        .try_get_of_type::<RigidBody>(under_hips)
-        .is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic);
-    if is_dynamic && under_each_limb.any(|body| body != under_hips) {
+    if is_dynamic(graph, under_hips) && under_each_limb.any(|body| body != under_hips) {
         Handle::NONE
     } else {
         under_hips

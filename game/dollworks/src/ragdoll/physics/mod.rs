@@ -9,9 +9,10 @@
 pub(super) mod bodies;
 pub(super) mod collapse;
 mod depenetration;
-mod ground;
+pub(super) mod ground;
 pub(super) mod impact;
 pub(super) mod obstacle;
 pub(super) mod rig;
+pub(crate) mod solver_boost;
 pub(super) mod time_scale;
 mod tunneling;

@@ -65,6 +65,8 @@ impl Obstacle {
             .with_body_type(RigidBodyType::Static)
             .build_node();
         graph.add_node_at_handle(body, root);
+        // The capsules are in the world, wherever the scene's root is.
+        graph.isolate_node(root);
 
         let mut limbs = Vec::with_capacity(capsules.len());
         for (capsule, &slot) in capsules.into_iter().zip(&free_slots[1..]) {

@@ -25,14 +25,19 @@ use super::{
 use crate::{
     character::sweeper,
     math::{self, Mat4, Vec3},
+    ragdoll::relocation::Relocation,
 };
-use dollworks_core::ragdoll::{
-    Aim, Capsule, Cause, Guide, LimbMotion, LimbState, Limbs, MAX_SPEED, Muscle, Push, RagdollPlan,
-    Reflex, ToppleAssist,
-    rest::Rest,
-    tuning::{
-        rest::{LONGEST_REST_TIME, REST_TIME},
-        rolling_damping::{BASE_ANGULAR_DAMPING, MAX_OVERTIME},
+use dollworks_core::{
+    gravity::Gravity,
+    ragdoll::{
+        Aim, Capsule, Cause, Guide, LimbMotion, LimbState, Limbs, MAX_SPEED, Muscle, Push, Reflex,
+        ToppleAssist,
+        rest::Rest,
+        tuning::{
+            rest::{LONGEST_REST_TIME, REST_TIME},
+            rolling_damping::{BASE_ANGULAR_DAMPING, MAX_OVERTIME},
+            time_scale::SHORTEST_STEP,
+        },
     },
 };
 use fyrox::{
@@ -66,6 +71,11 @@ pub(crate) struct PhysicalRig {
     has_buckled: bool,
     /// Whether it has come to rest, and its bodies are static.
     is_static: bool,
+    /// Whether the origin has shifted in this tick. The level's colliders are then still in their
+    /// old place, so rays tell nothing.
+    is_level_stale: bool,
+    /// The centre of the hips when the fall began, in the world.
+    start_hips: Vec3,
     /// Tracks the rigid body of the level that it is over, such as a lift.
     body_under: GroundTracker,
     tunneling: TunnelingRecovery,
@@ -81,11 +91,13 @@ pub(crate) struct PhysicalRig {
 
 /// Starting a fall.
 impl PhysicalRig {
-    /// Makes a rig at rest in `pose`, which has each bone's world transform. It has no bodies until
-    /// [`Self::build`], but keeps any pushes until then.
-    pub fn new(plan: Arc<RagdollPlan>, pose: Vec<Mat4>, settings: BodySettings) -> Self {
+    /// Makes a rig of these limbs. It has no bodies until [`Self::build`], but keeps any pushes
+    /// until then.
+    pub fn new(limbs: Limbs, settings: BodySettings) -> Self {
         Self {
-            limbs: Limbs::at_rest(plan, pose),
+            start_hips: limbs.states[0].capsule.centre(),
+            limbs,
+            is_level_stale: false,
             settings,
             bodies: Bodies::default(),
             time_scale: 1.0,
@@ -121,22 +133,31 @@ impl PhysicalRig {
     /// Starts to track the ground under the body. With `starts_aboard`, the limbs start with the
     /// ground's speed. Call it before [`Self::build`].
     pub fn find_ground(&mut self, graph: &Graph, starts_aboard: bool) {
-        self.body_under = GroundTracker::new(graph, self.body_under(graph), starts_aboard);
+        let ground = ground::body_under(graph, &self.limbs, self.settings.level);
+        self.body_under = GroundTracker::new(graph, ground, starts_aboard);
     }
 
-    /// Carries a rig that has no bodies yet along with its ground, for a step of `dt` seconds. Call
-    /// it in place of [`Self::after_step`]. It returns bone targets if the ground has moved.
-    pub fn ride_ground_unbuilt(&mut self, graph: &Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
-        let has_stepped = dt > 0.0;
-        if !has_stepped {
-            return None;
+    /// Carries a rig that has no bodies yet along with its ground, and through a `relocation`, for
+    /// a step of `dt` seconds. Call it in place of [`Self::after_step`]. It returns bone targets if
+    /// the limbs have moved.
+    pub fn ride_ground_unbuilt(
+        &mut self,
+        graph: &mut Graph,
+        relocation: Relocation,
+        dt: f32,
+    ) -> Option<Vec<Option<Mat4>>> {
+        let mut ground_shift = None;
+        if relocation.origin_shift.is_none() && dt > 0.0 {
+            let update = self
+                .body_under
+                .update(graph, &mut self.limbs, self.settings.level, dt);
+            ground_shift = update.world_movement;
         }
-        let update = self
-            .body_under
-            .update(graph, &mut self.limbs, self.settings.level, dt);
-        let shift = update.world_movement?;
-        self.limbs.shift(&shift);
-        Some(self.limbs.bone_targets())
+        if let Some(shift) = &ground_shift {
+            self.limbs.shift(shift);
+        }
+        self.relocate(graph, relocation);
+        (ground_shift.is_some() || relocation.is_any()).then(|| self.limbs.bone_targets())
     }
 
     /// Adds the bodies and joints to the scene, tagged as those of `character`.
@@ -167,7 +188,7 @@ impl PhysicalRig {
             let hips = self.limbs.states[0].capsule.centre();
             // The spin is given for a human's size, and a larger body turns more slowly.
             let twist = reflex.twist_spin / self.limbs.size_relative_to_human.sqrt();
-            self.limbs.spin_about(hips, Vec3::y() * twist);
+            self.limbs.spin_about(hips, self.limbs.gravity.up * twist);
         }
         self.start_muscle(Muscle::new(Aim::Reflex(reflex), strengths, fade_seconds));
     }
@@ -206,7 +227,15 @@ impl PhysicalRig {
 impl PhysicalRig {
     /// Reads the last physics step, of `dt` seconds, runs the passes that follow a step, and
     /// returns bone targets. `None` if the bodies are gone, or a position is not finite.
-    pub fn after_step(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
+    ///
+    /// A `relocation` removes the bodies, so that [`Self::build`] must be called again.
+    pub fn after_step(
+        &mut self,
+        graph: &mut Graph,
+        relocation: Relocation,
+        dt: f32,
+    ) -> Option<Vec<Option<Mat4>>> {
+        self.limbs.gravity = Gravity::of(*graph.physics.gravity);
         let states_before = self.limbs.states.clone();
         let has_all_bodies = self.read_bodies(graph);
         if !has_all_bodies {
@@ -216,11 +245,14 @@ impl PhysicalRig {
         if dt > 0.0 {
             let simulated_dt = dt * self.time_scale;
             self.detect_impacts(graph, &states_before, dt);
-            self.ride_moving_ground(graph, dt);
+            if relocation.origin_shift.is_none() {
+                self.ride_moving_ground(graph, dt);
+            }
             self.rest.advance_timers(&self.limbs, dt, self.time_scale);
             self.flex_muscle(simulated_dt);
-            self.assist_topple(graph, simulated_dt);
+            self.assist_topple(simulated_dt);
         }
+        self.relocate(graph, relocation);
 
         let is_finite = self
             .limbs
@@ -228,6 +260,36 @@ impl PhysicalRig {
             .iter()
             .all(|limb| math::is_finite(&limb.capsule.centre()));
         is_finite.then(|| self.limbs.bone_targets())
+    }
+
+    /// Takes the limbs along with a shift of the origin, and to the body's new size. The rigid
+    /// bodies cannot follow either, so they are removed.
+    fn relocate(&mut self, graph: &mut Graph, relocation: Relocation) {
+        if !relocation.is_any() {
+            return;
+        }
+
+        // Scaling about the lowest point keeps a body that has landed on the ground.
+        let mut change = math::scaling_about(
+            self.limbs.point_under_hips(),
+            relocation.growth.unwrap_or(1.0),
+        );
+        if let Some(shift) = relocation.origin_shift {
+            change = shift.to_homogeneous() * change;
+            self.body_under.skip_movement(graph);
+            self.is_level_stale = true;
+        }
+        self.limbs = self.limbs.transformed(&change);
+        self.start_hips = math::point(&change, self.start_hips);
+        self.rest.move_with_ground(&change);
+        if let Some(muscle) = &mut self.muscle {
+            muscle.transform_path(&change);
+        }
+
+        sweeper::remove(graph, std::mem::take(&mut self.bodies).root);
+        self.tunneling = TunnelingRecovery::default();
+        self.has_unwritten_velocities = true;
+        self.is_static = false;
     }
 
     /// Copies each body's pose and velocity to its limb. Returns false if a body is gone.
@@ -282,9 +344,17 @@ impl PhysicalRig {
 
         self.rest.move_with_ground(&shift.to_homogeneous());
         let is_carried_by_physics = update.is_simulated && !self.is_static;
-        if !is_carried_by_physics {
-            self.teleport_bodies(graph, shift);
+        if is_carried_by_physics {
+            return;
         }
+
+        // The physics sees no teleport coming, so it would let the ground carry limbs into a wall.
+        let ground = self.body_under.body();
+        let blocked =
+            ground::blocked_movement(graph, &self.capsules(), ground, &shift, self.settings.level);
+        let mut free_shift = shift;
+        free_shift.translation.vector -= blocked.unwrap_or_default();
+        self.teleport_bodies(graph, free_shift);
     }
 
     /// Moves each body and its limb by a rigid transform in the world.
@@ -315,13 +385,12 @@ impl PhysicalRig {
     }
 
     /// The pass that leans over a body which would come to rest sitting or kneeling.
-    fn assist_topple(&mut self, graph: &Graph, dt: f32) {
-        let has_gravity = *graph.physics.gravity != Vec3::zeros();
+    fn assist_topple(&mut self, dt: f32) {
         let muscle_allows = self
             .muscle
             .as_ref()
             .is_none_or(Muscle::allows_topple_assist);
-        if !has_gravity || self.is_static || !muscle_allows {
+        if !self.limbs.gravity.pulls() || self.is_static || !muscle_allows {
             return;
         }
         let Some(topple_assist) = &mut self.topple_assist else {
@@ -362,9 +431,21 @@ impl PhysicalRig {
             return;
         }
 
-        self.recover_from_tunneling(graph, dt);
+        if dt < SHORTEST_STEP {
+            self.sit_out_step(graph);
+            return;
+        }
+
+        let is_level_stale = std::mem::take(&mut self.is_level_stale);
+        if !is_level_stale {
+            self.recover_from_tunneling(graph, dt);
+        }
         self.limit_speed();
-        let time_scale = time_scale::safe_time_scale(graph, &self.limbs, self.settings.level, dt);
+        let time_scale = if is_level_stale {
+            self.time_scale
+        } else {
+            time_scale::safe_time_scale(graph, &self.limbs, self.settings.level, dt)
+        };
         let angular_damping = self.rolling_damping();
 
         let has_changed = self.has_unwritten_velocities
@@ -375,6 +456,13 @@ impl PhysicalRig {
             self.angular_damping = angular_damping;
             self.write_bodies(graph);
         }
+    }
+
+    /// The pass that holds the bodies still through a step that is too short for the physics. The
+    /// limbs keep their velocities, which the bodies get back before the next step.
+    fn sit_out_step(&mut self, graph: &mut Graph) {
+        self.hold_bodies_still(graph);
+        self.has_unwritten_velocities = true;
     }
 
     /// The pass that frees limbs which are caught in the level, or among other limbs.
@@ -448,15 +536,17 @@ impl PhysicalRig {
             LONGEST_REST_TIME
         };
         if !self.is_static && self.rest.seconds_still >= seconds_needed {
-            self.make_static(graph);
+            self.is_static = true;
+            self.hold_bodies_still(graph);
         }
         self.is_static && !self.touches_moving_limb(graph)
     }
 
-    fn make_static(&mut self, graph: &mut Graph) {
-        self.is_static = true;
+    fn hold_bodies_still(&self, graph: &mut Graph) {
         for body in &self.bodies.limbs {
-            let node = &mut graph[body.node];
+            let Ok(node) = graph.try_get_mut(body.node) else {
+                continue;
+            };
             node.set_body_type(RigidBodyType::Static);
             node.set_lin_vel(Vec3::zeros());
             node.set_ang_vel(Vec3::zeros());
@@ -485,9 +575,13 @@ impl PhysicalRig {
             && body.is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic)
     }
 
-    /// Plans a way to lay the body down with no physics. `None` unless gravity pulls downward.
-    pub fn plan_collapse(&self, graph: &Graph) -> Option<KinematicCollapse> {
-        KinematicCollapse::new(graph, &self.limbs, self.settings.level)
+    /// Plans a way to lay the body down with no physics. `None` if there is no gravity.
+    pub fn plan_collapse(
+        &self,
+        graph: &Graph,
+        model_root: Handle<Node>,
+    ) -> Option<KinematicCollapse> {
+        KinematicCollapse::new(graph, &self.limbs, model_root, self.settings.level)
     }
 
     /// Takes the bodies and joints out of the scene.
@@ -543,9 +637,14 @@ impl PhysicalRig {
             .collect()
     }
 
-    /// Searches for the rigid body of the level that it is over. It is `Handle::NONE` for none.
-    pub fn body_under(&self, graph: &Graph) -> Handle<Node> {
-        ground::body_under(graph, &self.limbs, self.settings.level)
+    /// Where the limbs are, and how they move relative to the ground.
+    pub fn limbs(&self) -> &Limbs {
+        &self.limbs
+    }
+
+    /// The rigid body of the level that it was last found to be over, or `Handle::NONE`.
+    pub fn ground(&self) -> Handle<Node> {
+        self.body_under.body()
     }
 
     /// The seconds since it was last pushed.
@@ -555,6 +654,7 @@ impl PhysicalRig {
 
     /// How far the hips are below where they started, in metres.
     pub fn drop_height(&self) -> f32 {
-        self.limbs.start_capsules[0].centre().y - self.limbs.states[0].capsule.centre().y
+        let hips = self.limbs.states[0].capsule.centre();
+        self.limbs.gravity.height(self.start_hips - hips)
     }
 }

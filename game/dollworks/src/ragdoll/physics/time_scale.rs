@@ -90,9 +90,20 @@ fn seconds_until_spread_too_far(limbs: &Limbs) -> f32 {
 
 /// The seconds that the scene's physics advances in a tick of `dt` seconds. It is 0 in a pause.
 pub(crate) fn step_time(graph: &Graph, dt: f32) -> f32 {
-    if !*graph.physics.enabled {
-        return 0.0;
+    if *graph.physics.enabled {
+        running_step_time(graph, dt)
+    } else {
+        0.0
     }
-    let fixed_step = graph.physics.integration_parameters.dt;
+}
+
+/// As [`step_time`], for physics that is not paused.
+pub(crate) fn running_step_time(graph: &Graph, dt: f32) -> f32 {
+    // The engine takes a fixed step of 0 for none.
+    let fixed_step = graph
+        .physics
+        .integration_parameters
+        .dt
+        .filter(|&step| step != 0.0);
     fixed_step.unwrap_or(dt).max(0.0)
 }

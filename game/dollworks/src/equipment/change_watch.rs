@@ -1,0 +1,77 @@
+//! Notices when the game changes something that a character's look was made from.
+//!
+//! The engine announces no such change, so a digest of those things is compared on each tick.
+
+use super::slot::SlotSettings;
+use crate::{mesh::body::is_visible_within, skeleton::Skeleton};
+use dollworks_core::cache;
+use fyrox::{
+    fxhash::FxHasher,
+    graph::SceneGraph,
+    scene::{collider::BitMask, graph::Graph, mesh::Mesh},
+};
+use std::hash::{Hash, Hasher};
+
+/// The last known digests of one character. Each is `None` until it has first been taken.
+#[derive(Default)]
+pub(super) struct ChangeWatch {
+    settings: Option<u64>,
+    body: Option<u64>,
+}
+
+impl ChangeWatch {
+    /// Records the manager's Slots, Folder and Borrow From. Returns whether they have changed.
+    pub fn update_settings(
+        &mut self,
+        slots: &[SlotSettings],
+        folder: &str,
+        borrow_from: &[String],
+    ) -> bool {
+        let mut hasher = FxHasher::default();
+        (folder, borrow_from).hash(&mut hasher);
+        for settings in slots {
+            let SlotSettings {
+                slot,
+                item,
+                variant,
+                may_be_empty,
+                bone,
+                layer,
+                offset,
+                ..
+            } = settings;
+            (slot.name(), item, variant, may_be_empty, bone, layer).hash(&mut hasher);
+            let numbers = offset
+                .position
+                .iter()
+                .chain(&offset.rotation.coords)
+                .chain([&offset.scale]);
+            cache::hash_floats(numbers.copied(), &mut hasher);
+        }
+        record(&mut self.settings, hasher.finish())
+    }
+
+    /// Records the materials, render masks and visibility of the body's meshes. Returns whether
+    /// they have changed. The body must not be packed.
+    pub fn update_body(&mut self, graph: &Graph, host: &Skeleton) -> bool {
+        let mut hasher = FxHasher::default();
+        // A rig has a skin for each surface, and those of one mesh follow each other.
+        for skins in host.rig.skins.chunk_by(|a, b| a.mesh_node == b.mesh_node) {
+            let node = host.nodes[skins[0].mesh_node];
+            let Ok(mesh) = graph.try_get_of_type::<Mesh>(node) else {
+                continue;
+            };
+            let BitMask(render_mask) = *mesh.render_mask;
+            (render_mask, is_visible_within(graph, node, host.root())).hash(&mut hasher);
+            for surface in mesh.surfaces() {
+                surface.material().hash(&mut hasher);
+            }
+        }
+        record(&mut self.body, hasher.finish())
+    }
+}
+
+/// Stores a digest, and returns whether it differs from one that was there.
+fn record(known: &mut Option<u64>, digest: u64) -> bool {
+    known.replace(digest).is_some_and(|old| old != digest)
+}
