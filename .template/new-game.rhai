@@ -26,6 +26,7 @@ for path in [
     "docs/images/demo",
     "editor/tests",
     "executor/tests",
+    "tests/anything",
     "tests/benches",
     "tests/build.rs",
     "tests/demo",

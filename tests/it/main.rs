@@ -1,6 +1,5 @@
 //! One binary for all tests, since each binary takes seconds to link against the engine.
 
-mod anything;
 mod attachment;
 mod binding;
 mod budget;
