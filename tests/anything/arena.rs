@@ -51,7 +51,7 @@ impl Arena {
     pub fn new(world: &mut World, random: &mut StdRng) -> Self {
         let floor_thickness = 2.0;
         world.add_floor(floor_thickness);
-        // A scene that is left with one collider trips a fault of the engine.
+        // The engine's physics panics if a scene is left with one collider.
         world.add_block(Vec3::y() * -50.0, Vec3::repeat(1.0), Quat::identity());
 
         let mut ragdoll_budget = RagdollBudget::default();
@@ -64,6 +64,7 @@ impl Arena {
         let pack_after_seconds = 0.1;
         let budgets = world.add_budget_packing_after(pack_after_seconds);
         let crowd_budget = world.script::<CrowdBudget>(budgets);
+        // This fraction of the screen's height is a human at about 26 m.
         *crowd_budget.pack_below_size = 0.06;
         *crowd_budget.max_animated = random.gen_range(0..3);
         world.add(budgets, ragdoll_budget);

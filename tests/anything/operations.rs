@@ -29,6 +29,7 @@ pub fn perform_any(game: &mut Game) {
     let Some(&character) = characters.choose(&mut game.random) else {
         return spawn(game);
     };
+    // A number whose first arm does not apply falls through to the next.
     match game.random.gen_range(0..32) {
         0 if has_room => spawn(game),
         1 if has_room => copy(game, character),

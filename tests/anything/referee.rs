@@ -18,7 +18,7 @@ pub const BODIES: [&str; 3] = [
 /// What a game has shown. Two runs of one seed must give the same.
 #[derive(Debug, Default, PartialEq)]
 pub struct Record {
-    /// A hash of the place, state and outfit of each character in each frame.
+    /// A hash of the place, state and triangle count of each character in each frame.
     digest: u64,
     /// How many times a packed character was looked at.
     pub packed_sightings: usize,
@@ -182,5 +182,20 @@ fn assert_not_culled(world: &World, character: Handle<Node>) {
         !mesh.surfaces().is_empty()
             && (!node.frustum_culling() || node.world_bounding_box().is_contains_point(head))
     });
-    assert!(is_seen, "{character} is culled, with its head at {head:?}");
+    assert!(
+        is_seen,
+        "{character} is culled, with its head at {head:?}: {:?}",
+        describe_bounds(world, character)
+    );
+}
+
+/// The name and the bounds of each mesh that is shown.
+fn describe_bounds(world: &World, character: Handle<Node>) -> Vec<String> {
+    let nodes = world
+        .drawn_meshes(character)
+        .into_iter()
+        .map(|mesh| &world.graph()[mesh.handle()]);
+    nodes
+        .map(|node| format!("{} {:?}", node.name(), node.world_bounding_box()))
+        .collect()
 }

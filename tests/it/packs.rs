@@ -618,6 +618,11 @@ fn the_query_of_an_address_goes_with_every_request() {
         requests.iter().all(|path| path.ends_with("?token=a/b")),
         "{requests:?}"
     );
+
+    // The next run is offline, and has another token.
+    server.break_on(Some(("", Fault::Missing)));
+    let url = format!("{}?token=c", server.url);
+    assert!(Pack::from_url(&url, download(game.world.path("downloads"))).is_ok());
 }
 
 #[test]

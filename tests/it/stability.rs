@@ -217,6 +217,7 @@ fn through_a_long_frame() {
     let mut world = World::default();
     world.add_floor(0.05);
     let deaths = Deaths::of_each_case("200 ms frame", |(seed, muscle)| {
+        // A seed of 0 would be another on each run. A passive ragdoll has no muscle.
         let character = world.add_passive_ragdoll_character(DOLL, Seed(seed + 1));
         *world.ragdoll(character).muscle = muscle;
         pose_and_queue_blast(&mut world, character, seed, 3.0..=10.0);

@@ -121,6 +121,7 @@ pub fn field() {
 /// Times a field of walkers that stay behind the camera.
 pub fn unseen() {
     let on_the_spot = || Crowd {
+        // Their nodes are not moved. Locomotion is told a velocity, so they still step.
         velocity: None,
         ..Crowd::field(1000)
     };

@@ -176,6 +176,7 @@ fn strides_follow_the_height() {
         world.add_floor(floor_thickness);
         let doll = world.add_wearer_of_doll_items(DOLL);
         let mut locomotion = Locomotion::default();
+        // Locomotion scales the body to this many metres, and the slider scales it from there.
         *locomotion.height = 1.8;
         world.add(doll, locomotion);
         world.wear(doll, shape);

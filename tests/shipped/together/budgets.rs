@@ -32,6 +32,13 @@ impl Battle {
         }
     }
 
+    fn knock_player_down(&mut self) {
+        self.world.ragdoll(self.player).knock_down(Shot {
+            point: Vec3::y(),
+            impulse: Vec3::z() * 100.0,
+        });
+    }
+
     fn kill_horde(&mut self) {
         for doll in self.horde {
             self.world.ragdoll(doll).kill();
@@ -98,24 +105,18 @@ fn a_corpse_is_announced_before_it_is_taken_and_can_be_saved_in_answer() {
 }
 
 #[test]
-fn one_that_is_knocked_down_is_never_taken_until_it_is_killed() {
+fn one_that_is_knocked_down_is_never_taken_even_after_a_load() {
     let mut battle = Battle::new();
-    battle.world.ragdoll(battle.player).knock_down(Shot {
-        point: Vec3::y(),
-        impulse: Vec3::z() * 100.0,
-    });
+    battle.knock_player_down();
     battle.kill_horde();
     battle.world.run(60);
+
     battle.world.save_and_load();
     battle.world.wait_for_files();
     battle.world.run(10 * 60);
-    assert!(battle.is_player_there());
 
-    battle.world.ragdoll(battle.player).kill();
-    let newest = add_mortal(&mut battle.world);
-    battle.world.ragdoll(newest).kill();
-    battle.world.run(10);
-    assert!(!battle.is_player_there());
+    assert!(battle.is_player_there());
+    assert!(!battle.world.graph().is_valid_handle(battle.horde[0]));
 }
 
 #[test]
@@ -147,4 +148,18 @@ fn a_body_that_has_no_room_to_fall_bends_its_knees_on_the_way_down() {
     let bend = (knee - hip).angle(&(ankle - knee)).to_degrees();
     assert!((60.0..120.0).contains(&bend), "the knee is bent by {bend}°");
     assert!(lowest_y(&battle.world, battle.player) > -0.1);
+}
+
+#[test]
+fn a_finishing_blow_long_after_a_knock_down_gets_the_whole_grace_time() {
+    let mut battle = Battle::new();
+    battle.knock_player_down();
+    battle.world.run(10 * 60);
+
+    battle.world.ragdoll(battle.player).kill();
+    battle.kill_horde();
+    battle.world.run(4 * 60);
+    assert!(battle.is_player_there());
+    battle.world.run(2 * 60);
+    assert!(!battle.is_player_there());
 }

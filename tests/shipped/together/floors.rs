@@ -253,3 +253,22 @@ fn what_a_corpse_holds_does_not_sink_into_the_floor() {
         world.run(3);
     }
 }
+
+#[test]
+fn a_corpse_that_is_carried_onto_a_lift_rides_that_and_not_its_old_floor() {
+    let mut world = world_with_floor();
+    let [old_lift, new_lift] = [1.0, 11.0].map(|height| add_platform(&mut world, height));
+    let doll = add_mortal(&mut world);
+    world.place(doll, Vec3::y());
+    kill_and_let_freeze(&mut world, doll);
+    move_by(&mut world, doll, Vec3::y() * 10.0);
+    world.run(5);
+
+    for _ in 0..50 {
+        move_by(&mut world, old_lift, Vec3::y() * 0.04);
+        move_by(&mut world, new_lift, Vec3::y() * -0.02);
+        world.run(1);
+    }
+
+    assert!((lowest_y(&world, doll) - 10.0).abs() < 0.05);
+}

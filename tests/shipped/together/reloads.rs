@@ -177,3 +177,31 @@ fn a_dropped_in_body_is_freed_when_unused_and_can_be_worn_again_after_a_hot_relo
     assert_eq!(world.manager(player).character(), "hero");
     assert!(drawn_vertex_count(&world, player) > 1000);
 }
+
+#[test]
+fn a_change_to_slots_neither_repeats_a_request_nor_holds_it_up() {
+    let hair_after_next = |change_slots: fn(&mut [SlotSettings], usize)| {
+        let mut world = world_with_floor();
+        let doll = world.character(DOLL);
+        world.dress(doll, &["bob", "hoodie", "jeans"]);
+        let hoodie = Stalled::new(&world.load_model(HOODIE).unwrap());
+        world.manager(doll).next(Slot::Hair);
+        world.run(2);
+        hoodie.finish();
+
+        let mut tick = 0;
+        world.wait_until(|world| {
+            tick += 1;
+            change_slots(&mut world.manager(doll).slots, tick);
+            world.manager(doll).worn(&Slot::Hair).unwrap().name != "bob"
+        });
+        world.manager(doll).worn(&Slot::Hair).unwrap().name.clone()
+    };
+
+    let expected = hair_after_next(|_, _| {});
+    assert_eq!(hair_after_next(|slots, _| slots[2].item = None), expected);
+    assert_eq!(
+        hair_after_next(|slots, tick| slots[1].layer = tick as i32),
+        expected
+    );
+}

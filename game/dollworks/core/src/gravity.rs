@@ -59,7 +59,7 @@ impl Gravity {
 
     /// The horizontal part of a vector.
     pub fn horizontal(&self, vector: Vec3) -> Vec3 {
-        math::square_to(vector, self.up)
+        math::perpendicular_part(vector, self.up)
     }
 
     /// The point at `height` that is straight above or below `point`.

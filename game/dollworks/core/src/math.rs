@@ -102,7 +102,7 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
 }
 
 /// The part of `vector` that is at right angles to the unit vector `axis`.
-pub fn square_to(vector: Vec3, axis: Vec3) -> Vec3 {
+pub fn perpendicular_part(vector: Vec3, axis: Vec3) -> Vec3 {
     vector - axis * vector.dot(&axis)
 }
 

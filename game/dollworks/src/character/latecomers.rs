@@ -1,7 +1,8 @@
 //! Readies the characters that will be drawn before their scripts have run.
 //!
-//! The engine starts no script on a node that was spawned while it delivered messages, nor on one
-//! that is enabled in this tick. Such a character would be drawn naked and in its rest pose.
+//! The engine starts no script on a node that was spawned while it delivered messages. Nor does it
+//! on one that was spawned or loaded disabled, until the tick after it is enabled. Such a character
+//! would be drawn naked and in its rest pose, so it is hidden or posed as soon as it is there.
 
 use super::{scene_state::Stage, tick::Tick};
 use crate::{
@@ -12,45 +13,49 @@ use crate::{
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
-    scene::{graph::Graph, node::Node},
+    scene::{
+        graph::{Graph, event::GraphEvent},
+        node::Node,
+    },
 };
+use std::sync::mpsc::{self, Receiver};
 
-/// Tells whether any node has been added to a graph or removed from it, with no search.
+/// Lists the nodes that have been added to a graph.
 #[derive(Default)]
 pub(crate) struct SpawnWatch {
-    /// The handle that the next new node would have got at the last look. Adding or removing any
-    /// node changes it.
-    next_handle: Handle<Node>,
-    has_changed: bool,
+    /// `None` until the first call of [`Self::take_new_nodes`].
+    events: Option<Receiver<GraphEvent>>,
 }
 
 impl SpawnWatch {
-    /// Notes whether the graph has changed since the last call of this or of [`Self::overlook`].
-    pub fn look(&mut self, graph: &Graph) {
-        let before = self.next_handle;
-        self.overlook(graph);
-        self.has_changed |= self.next_handle != before;
-    }
+    /// Returns the nodes that have been added since the last call, of which some may be gone again.
+    /// The first call returns all.
+    fn take_new_nodes(&mut self, graph: &mut Graph) -> Vec<Handle<Node>> {
+        let Some(events) = &self.events else {
+            let (sender, receiver) = mpsc::channel();
+            graph.event_broadcaster.subscribe(sender);
+            self.events = Some(receiver);
+            return graph.pair_iter().map(|(handle, _)| handle).collect();
+        };
 
-    /// Takes no note of what has changed since the last call, since we did that ourselves.
-    pub fn overlook(&mut self, graph: &Graph) {
-        self.next_handle = graph.generate_free_handles(1)[0];
+        let mut added = Vec::new();
+        for event in events.try_iter() {
+            if let GraphEvent::Added(handle) = event {
+                added.push(handle);
+            }
+        }
+        added
     }
 }
 
-/// If any node has been spawned, hides each character that has yet to be dressed, and enrols each
-/// that has yet to be animated.
+/// Of the nodes that are new in this tick, hides each character that has yet to be dressed, and
+/// enrols each that has yet to be animated.
 pub(super) fn ready_all(tick: &mut Tick) {
-    tick.shared.spawn_watch.look(tick.graph);
-    if !std::mem::take(&mut tick.shared.spawn_watch.has_changed) {
-        return;
-    }
-
     let mut undressed = Vec::new();
-    for (handle, node) in tick.graph.pair_iter() {
-        if node.script_count() == 0 {
+    for handle in tick.shared.spawn_watch.take_new_nodes(tick.graph) {
+        let Ok(node) = tick.graph.try_get_node(handle) else {
             continue;
-        }
+        };
         if node
             .try_get_script()
             .is_some_and(EquipmentManager::would_be_seen_naked)

@@ -61,7 +61,7 @@ pub(crate) struct SceneState {
     pub solver_passes_needed: usize,
     /// The skeleton that each model's scripts share.
     pub skeletons: SceneSkeletons,
-    /// Tells whether the scene must be searched for characters that have just been spawned.
+    /// Lists the nodes that have just been spawned.
     pub spawn_watch: SpawnWatch,
     /// The item catalogs that the scene's Equipment Managers share.
     pub catalogs: SceneCatalogs,

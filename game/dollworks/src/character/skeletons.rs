@@ -1,4 +1,4 @@
-//! Gives all the scripts of a character the same skeleton.
+//! Gives the scripts that pose a character the same skeleton.
 //!
 //! A skeleton lists every node of its model, and a pose knows a bone by its index in that list. Each
 //! script searches for the skeleton when it starts. If a node was added to the model between two

@@ -59,12 +59,12 @@ struct EndTick {
     rounds_left: u8,
 }
 
-/// How many rounds of messages, each an answer to the one before, [`EndTick`] waits for.
+/// How many rounds of messages, each an answer to the one before, [`EndTick`] waits for. A game that
+/// hears of a death, tells a spawner and has that answer needs two.
 const ROUNDS_OF_ANSWERS: u8 = 4;
 
 /// Runs each stage on the nodes that have enrolled for it. This is the order of a tick.
 fn run_pass(tick: &mut Tick) {
-    tick.shared.spawn_watch.look(tick.graph);
     ragdoll::downed::notice_pooled(tick);
     ragdoll::downed::enrol_unpooled(tick);
 
@@ -107,7 +107,6 @@ fn run_pass(tick: &mut Tick) {
     for part in tick.shared.enrolled_in_tick(Stage::PartBounds) {
         skeleton::shared::follow_host(tick.graph, part);
     }
-    tick.shared.spawn_watch.overlook(tick.graph);
 }
 
 /// Readies the characters that the game has spawned or enabled in answer to a message.

@@ -5,7 +5,7 @@ const JOBS_PER_TICK: u32 = 10;
 
 /// At least one in this many of the bodies that wait to be packed is packed in each tick. Each tick
 /// costs time for every body that still waits, so a fixed number would take quadratic time in all.
-const PACKING_TICKS: u32 = 8;
+const PACKING_BACKLOG_DIVISOR: u32 = 8;
 
 /// After this wait a job runs whatever the budget. A body that stands for longer after its death
 /// looks worse than a slow frame.
@@ -45,7 +45,7 @@ impl WorkBudget {
     /// long that caller has been refused.
     pub fn try_spend(&mut self, work: Work, ticks_waited: u32) -> bool {
         let limit = match work {
-            Work::Pack => JOBS_PER_TICK.max(self.last_pack_jobs / PACKING_TICKS),
+            Work::Pack => JOBS_PER_TICK.max(self.last_pack_jobs / PACKING_BACKLOG_DIVISOR),
             Work::BuildRagdoll | Work::PlanLook => JOBS_PER_TICK,
         };
         let jobs = &mut self.jobs[work as usize];

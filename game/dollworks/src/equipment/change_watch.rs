@@ -15,13 +15,23 @@ use std::hash::{Hash, Hasher};
 /// The last known digests of one character. Each is `None` until it has first been taken.
 #[derive(Default)]
 pub(super) struct ChangeWatch {
-    settings: Option<u64>,
+    items: Option<u64>,
+    other_settings: Option<u64>,
     body: Option<u64>,
 }
 
 impl ChangeWatch {
-    /// Records the manager's Slots, Folder and Borrow From. Returns whether they have changed.
-    pub fn update_settings(
+    /// Records the item and the variant of each slot. Returns whether they have changed.
+    pub fn update_items(&mut self, slots: &[SlotSettings]) -> bool {
+        let mut hasher = FxHasher::default();
+        for settings in slots {
+            (settings.slot.name(), &settings.item, &settings.variant).hash(&mut hasher);
+        }
+        record(&mut self.items, hasher.finish())
+    }
+
+    /// Records the rest of Slots, and Folder and Borrow From. Returns whether they have changed.
+    pub fn update_other_settings(
         &mut self,
         slots: &[SlotSettings],
         folder: &str,
@@ -29,18 +39,15 @@ impl ChangeWatch {
     ) -> bool {
         let mut hasher = FxHasher::default();
         (folder, borrow_from).hash(&mut hasher);
-        for settings in slots {
-            let SlotSettings {
-                slot,
-                item,
-                variant,
-                may_be_empty,
-                bone,
-                layer,
-                offset,
-                ..
-            } = settings;
-            (slot.name(), item, variant, may_be_empty, bone, layer).hash(&mut hasher);
+        for SlotSettings {
+            may_be_empty,
+            bone,
+            layer,
+            offset,
+            ..
+        } in slots
+        {
+            (may_be_empty, bone, layer).hash(&mut hasher);
             let numbers = offset
                 .position
                 .iter()
@@ -48,7 +55,7 @@ impl ChangeWatch {
                 .chain([&offset.scale]);
             cache::hash_floats(numbers.copied(), &mut hasher);
         }
-        record(&mut self.settings, hasher.finish())
+        record(&mut self.other_settings, hasher.finish())
     }
 
     /// Records the materials, render masks and visibility of the body's meshes. Returns whether

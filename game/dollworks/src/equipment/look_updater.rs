@@ -471,7 +471,7 @@ impl LookUpdater<'_> {
         if let Some(transfer) = look
             .transfer
             .as_ref()
-            .filter(|transfer| transfer.is_forestalled())
+            .filter(|transfer| transfer.has_lost_its_item())
         {
             let slot = transfer.slot.clone();
             let message =

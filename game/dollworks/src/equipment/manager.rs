@@ -85,6 +85,7 @@ pub struct EquipmentManager {
     pub wanted_tags: InheritableVariable<Vec<String>>,
     /// A random look takes no item that has one of these tags.
     pub ruled_out_tags: InheritableVariable<Vec<String>>,
+    // What a save keeps of the state is the work that is unfinished.
     #[visit(rename = "Unfinished")]
     #[reflect(hidden)]
     state: ManagerState,
@@ -192,8 +193,8 @@ impl EquipmentManager {
         ));
     }
 
-    /// Dresses afresh, as after `forget_plans`. A change to the settings or to the body's materials
-    /// does not need it.
+    /// Dresses afresh, as after `forget_plans`. A change to the settings does not need it, and nor
+    /// does giving the body another material.
     pub fn refresh(&mut self) {
         self.request(EquipmentMessage::Refresh);
     }
@@ -327,11 +328,20 @@ impl EquipmentManager {
             }
         }
 
-        if state
-            .change_watch
-            .update_settings(&self.slots, &self.folder, &self.borrow_from)
-        {
+        // A look that is on its way would write its own items over the game's.
+        if state.change_watch.update_items(&self.slots) {
             state.start_over();
+        }
+        // Other settings can wait for the next look, which any request begins from them.
+        if state.pending_look.is_none()
+            && state.change_watch.update_other_settings(
+                &self.slots,
+                &self.folder,
+                &self.borrow_from,
+            )
+            && !state.requests.has_waiting()
+        {
+            state.requests.push(EquipmentMessage::Refresh);
         }
         if !is_packed
             && let Some(host) = &state.skeleton
@@ -344,9 +354,7 @@ impl EquipmentManager {
     /// Keeps what an update has changed itself from counting as the game's change.
     fn overlook_changes(&mut self, graph: &Graph) {
         let state = &mut self.state;
-        state
-            .change_watch
-            .update_settings(&self.slots, &self.folder, &self.borrow_from);
+        state.change_watch.update_items(&self.slots);
         if let Some(host) = &state.skeleton {
             state.change_watch.update_body(graph, host);
         }

@@ -52,7 +52,7 @@ pub(super) struct ManagerState {
     pub worn_meshes: Worn,
     /// The items' other nodes, and the hands' grips.
     pub attached_items: AttachedItems,
-    /// Whether the character is dead, and the drops of that death have been asked for.
+    /// Whether the character is down, and the drops of that fall have been asked for.
     pub has_dropped_loot: bool,
     /// Notices changes to the settings and to the body's meshes.
     pub change_watch: ChangeWatch,
@@ -100,8 +100,8 @@ impl std::fmt::Debug for ManagerState {
 impl Visit for ManagerState {
     fn visit(&mut self, name: &str, visitor: &mut Visitor) -> VisitResult {
         let Ok(mut region) = visitor.enter_region(name) else {
-            // A scene of format 1 or 2 has no such field. A corpse in it has dropped its loot, and
-            // a living character clears the flag in its first update.
+            // A scene that an earlier version saved has no such field. A corpse in it has dropped its
+            // loot, and a living character clears the flag in its first update.
             self.has_dropped_loot = true;
             return Ok(());
         };
@@ -161,9 +161,10 @@ impl ManagerState {
         self.drop_items_at_death(graph, slots);
     }
 
-    /// Begins the look anew, since the settings that it was begun from have changed.
+    /// Begins the look anew, since the game has changed the items under Slots.
     pub fn start_over(&mut self) {
         self.pending_look = None;
+        self.slot_cursors.clear();
         self.requests.start_over();
         self.requests.push_first(EquipmentMessage::Refresh);
         self.problems
@@ -250,7 +251,7 @@ impl ManagerState {
         }
     }
 
-    /// Queues a drop for each filled slot that has Drop At Death, once in each death. It waits until
+    /// Queues a drop for each filled slot that has Drop At Death, once each time it goes down. It waits until
     /// all that the character was to wear is on show.
     pub fn drop_items_at_death(&mut self, graph: &Graph, slots: &[SlotSettings]) {
         let Some(host) = &self.skeleton else {

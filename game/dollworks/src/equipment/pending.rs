@@ -351,6 +351,7 @@ impl SlotChoice {
         Ok(Hold {
             // The host is the wearer.
             is_resized_for_host: info.settings.tailor,
+            // Which point of the item's model goes in the grip, or on the head.
             origin: info.origin,
             made_for_body: source,
             host_units_per_metre: units_per_metre,
@@ -422,6 +423,7 @@ impl SlotChoice {
 
         Ok(Some(Paint {
             recolour,
+            // How many cells the item's palette texture has, across and down.
             palette_size: info.palette_size,
             texture: albedo.map(|map| map.texture),
             normal_map: normal_map.map(|map| map.texture),

@@ -15,7 +15,8 @@ use fyrox::{
 /// A mesh node of a prefab whose name its model file no longer has.
 struct StaleMesh {
     node: Handle<Node>,
-    /// The name of the file's mesh that is in its old place, if the prefab has no node for that.
+    /// The name of the file's mesh that now has this one's handle in the file, if the prefab has no
+    /// node for that.
     new_name: Option<String>,
 }
 

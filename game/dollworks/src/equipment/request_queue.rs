@@ -21,7 +21,7 @@ impl RequestQueue {
         self.waiting.push(request);
     }
 
-    /// Adds a request before those that wait, which then override it.
+    /// Adds a request before those that wait, so that they win where they conflict with it.
     pub fn push_first(&mut self, request: EquipmentMessage) {
         self.waiting.insert(0, request);
     }

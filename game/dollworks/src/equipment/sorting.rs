@@ -66,6 +66,7 @@ pub(super) fn kind<'a>(
     };
 
     let vertices = rig.bind_vertices();
+    // An animal is a body too, although it does not stand upright. It is refused just below.
     if rig.humanoid.is_four_legged() || reaches_from_feet_to_head(&rig, &vertices) {
         if let Some(reason) = rig.humanoid.incomplete_reason() {
             let message =

@@ -54,7 +54,7 @@ pub(super) struct Transfer {
 
 impl Transfer {
     /// Whether it is a pick-up whose item another character has claimed since.
-    pub fn is_forestalled(&self) -> bool {
+    pub fn has_lost_its_item(&self) -> bool {
         self.claim
             .as_ref()
             .is_some_and(|claim| claim.reservation.is_revoked.load(Ordering::Relaxed))

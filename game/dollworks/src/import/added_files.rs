@@ -36,7 +36,7 @@ pub(crate) enum Origin {
 pub(super) struct AddedFiles {
     by_path: HashMap<PathBuf, AddedFile>,
     /// One of the added ids. A new scan of the disk drops them all, so this stands for the rest.
-    sample_id: Option<Uuid>,
+    canary_id: Option<Uuid>,
     /// The ids of the models that wait for their download.
     pub downloading: HashSet<Uuid>,
     /// The ids of the types of script that a prefab from a pack may have.
@@ -74,7 +74,7 @@ pub(crate) fn add_files(
     let added = importer::added_files(resources);
     let mut added = added.lock();
     for (path, file) in files {
-        added.sample_id = added.sample_id.or(file.id);
+        added.canary_id = added.canary_id.or(file.id);
         added.by_path.insert(path, file);
     }
     added.register_all(resources);
@@ -87,7 +87,7 @@ pub(crate) fn relist_added_files(resources: &ResourceManager) {
     let added = added.lock();
     let registry = resources.state().resource_registry.clone();
     if added
-        .sample_id
+        .canary_id
         .is_some_and(|id| registry.lock().uuid_to_path(id).is_none())
     {
         added.register_all(resources);

@@ -34,7 +34,7 @@ struct Floor {
 impl FloorTracker {
     /// Lets go of the floor. Call it in place of [`Self::update`] if the character has not moved,
     /// which then costs no ray.
-    pub fn rest(&mut self) {
+    pub fn let_go(&mut self) {
         self.floor = None;
         self.seconds_to_search = 0.0;
         self.motion.collider_lag = Vec3::zeros();

@@ -57,8 +57,8 @@ impl Walker {
         math::direction(self.upright_to_world.column(1).xyz()).unwrap_or(Vec3::y())
     }
 
-    /// Casts a ray down past the feet, to `depth` reaches under them. Returns the rigid body that
-    /// it hits.
+    /// Casts a ray down past the feet, to `depth` times [`GROUND_REACH`] under them. Returns the
+    /// rigid body that it hits.
     fn body_under(&self, graph: &Graph, depth: f32) -> Option<Handle<Node>> {
         let reach = GROUND_REACH * self.height;
         let origin = self.feet() + self.up() * RAY_START_HEIGHT * reach;
@@ -111,7 +111,7 @@ impl MovementTracker {
         let now = walker.upright_to_world;
         let before = self.last_transform.replace(now).unwrap_or(now);
         if now == before {
-            self.floor.rest();
+            self.floor.let_go();
             return Vec3::zeros();
         }
         let feet_before = math::position(&before);
@@ -125,9 +125,10 @@ impl MovementTracker {
     /// Returns the velocity of a `step` of `dt` seconds, or zero if it was a teleport.
     fn measure_velocity(&mut self, step: Vec3, height: f32, dt: f32) -> Vec3 {
         let body_scale = height / HUMAN_HEIGHT_METRES;
-        let is_jump = teleport::is_jump(step, self.last_measured_velocity, dt, body_scale);
+        let is_certain_teleport =
+            teleport::is_certain_teleport(step, self.last_measured_velocity, dt, body_scale);
         self.last_measured_velocity = step / dt;
-        if is_jump {
+        if is_certain_teleport {
             Vec3::zeros()
         } else {
             self.last_measured_velocity

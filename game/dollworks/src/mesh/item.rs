@@ -103,6 +103,7 @@ pub(super) struct FittedItem {
     replaced_meshes: OnceLock<Vec<usize>>,
 }
 
+/// A small cache does not measure its values. These share their geometry with the items' files.
 static FITTED_ITEMS: Cache<FitKey, FittedItem> = Cache::small("mesh fitted");
 
 impl LoadedItem {

@@ -124,9 +124,8 @@ impl Server {
 
     /// Fetches the index and caches it. If that fails, it falls back on the cached one.
     pub fn index(&self) -> Result<Index, String> {
-        // The query may be what chooses the pack.
-        let address = format!("{}{}", self.url, self.query);
-        let cache_name = format!("{}.json", sha256(address.as_bytes()));
+        // The query is left out, since a token in it may be another on each run.
+        let cache_name = format!("{}.json", sha256(self.url.as_bytes()));
         match self.fetch_index() {
             Ok((index, bytes)) => {
                 match self.write_to_cache(&cache_name, &bytes) {

@@ -168,8 +168,7 @@ impl Pack {
 /// `dollworks::register`.
 ///
 /// Anyone can make a pack, so an item with any script but an `Outfit`, a `HumanoidMap` and the
-/// allowed ones is refused.
-/// Allow only a script that can do no harm, whatever its fields are set to.
+/// allowed ones is refused. Allow only a script that can do no harm, whatever its fields are set to.
 pub fn allow_script<T: ScriptTrait + TypeUuidProvider>(resources: &ResourceManager) {
     import::allow_script_in_packs(resources, T::type_uuid());
 }

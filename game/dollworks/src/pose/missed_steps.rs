@@ -18,7 +18,7 @@ pub(crate) enum Feet {
     /// Where they would be if no tick had been skipped. This takes a pose for each missed tick.
     Planted,
     /// Where this tick's clips put them.
-    Anywhere,
+    AsAnimated,
 }
 
 /// The latest skipped ticks in which a character was on the move, oldest first.

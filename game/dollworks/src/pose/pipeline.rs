@@ -342,7 +342,7 @@ impl Pipeline {
         };
         let mut foot_ik = match feet {
             Feet::Planted => self.lod.missed_steps.replay(graph, &pose),
-            Feet::Anywhere => FootIk::default(),
+            Feet::AsAnimated => FootIk::default(),
         };
         input.apply(graph, &mut pose, &mut foot_ik, self.lod.last_skipped?);
         Some(pose.all_in_world())

@@ -34,12 +34,14 @@ use fyrox::{
 /// The root has moved with the carrier if it is off by less than this, in metres and in the
 /// elements of its axes.
 const MAX_ROOT_ERROR: f32 = 1e-4;
+/// A change of scale by a smaller fraction is a rounding error.
+const MAX_SCALE_ERROR: f32 = 1e-4;
 /// The rounding error of a position, as a fraction of its largest coordinate.
 const ROUNDING: f32 = 1e-6;
 
 /// Ties a corpse to the level under it. It reads no bone while nothing moves.
 pub(super) struct Bed {
-    /// `Handle::NONE` for a corpse with no ground, or on a loose thing that is smaller than it.
+    /// `Handle::NONE` for a corpse with no ground, or on a dynamic body that is not under all its limbs.
     carrier: Handle<Node>,
     supports: Vec<Support>,
     model_root: Handle<Node>,
@@ -212,7 +214,7 @@ impl Bed {
         let undo_root_move = old_root * math::inverse(&root_to_world);
         let pose = skeleton.world_pose(graph);
         let growth = math::scale(&root_to_world) / math::scale(&old_root);
-        if (growth - 1.0).abs() > MAX_ROOT_ERROR {
+        if (growth - 1.0).abs() > MAX_SCALE_ERROR {
             self.pose_on_carrier = None;
             self.size *= growth;
             let carry = carrier_to_world * math::inverse(&old_carrier);

@@ -16,7 +16,7 @@ use fyrox::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
         visitor::prelude::*,
     },
-    fxhash::{FxHashMap, FxHashSet},
+    fxhash::FxHashSet,
     graph::SceneGraph,
     plugin::error::GameResult,
     scene::node::Node,
@@ -61,7 +61,7 @@ pub struct RagdollBudget {
     /// The most corpses that are kept, falling or frozen. Past it the oldest goes, once it has had
     /// its Grace Time. 0 means no limit.
     pub max_corpses: InheritableVariable<u32>,
-    /// The seconds for which a body stays after it has fallen, however many there are. It lets the
+    /// The seconds for which a body stays after its death, however many there are. It lets the
     /// player see each death, and lets the game get a character up again.
     #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.5)]
     pub grace_time: InheritableVariable<f32>,
@@ -89,8 +89,7 @@ pub struct RagdollBudget {
 struct BudgetState {
     /// The last tick in which it took corpses and woke falls.
     last_tick: Option<u64>,
-    /// When each corpse fell, by the scene's clock. One from a saved scene counts from the load.
-    fall_seconds: FxHashMap<Handle<Node>, f64>,
+
     /// The corpses that it announced in that tick, and takes in the next if it still must.
     announced: FxHashSet<Handle<Node>>,
 }
@@ -122,12 +121,8 @@ impl RagdollBudget {
         self.corpses.len()
     }
 
-    /// Brings the three lists up to date with what has happened to one character, at `seconds` by
-    /// the scene's clock.
-    fn record_event(&mut self, RagdollEvent { character, change }: RagdollEvent, seconds: f64) {
-        if change == RagdollChange::Fell {
-            self.state.fall_seconds.insert(character, seconds);
-        }
+    /// Brings the three lists up to date with what has happened to one character.
+    fn record_event(&mut self, RagdollEvent { character, change }: RagdollEvent) {
         match change {
             RagdollChange::AboutToBeTaken => {}
             RagdollChange::Fell | RagdollChange::Woke => {
@@ -152,11 +147,6 @@ impl RagdollBudget {
         let announced = std::mem::take(&mut self.state.announced);
         self.corpses
             .retain(|&node| tick.graph.is_valid_handle(node) && !self.keep.contains(&node));
-        if self.state.fall_seconds.len() > 2 * self.corpses.len() {
-            self.state
-                .fall_seconds
-                .retain(|node, _| self.corpses.contains(node));
-        }
         let max_corpses = max_count(*self.max_corpses);
         if self.corpses.len() <= max_corpses {
             return;
@@ -185,26 +175,24 @@ impl RagdollBudget {
     }
 
     /// Whether a corpse has had its Grace Time and dropped its loot, and is not meant to get up.
-    fn may_take(&mut self, tick: &Tick, character: Handle<Node>) -> bool {
-        let now = tick.shared.seconds;
-        let fell_at = *self.state.fall_seconds.entry(character).or_insert(now);
-        if now - fell_at < f64::from(*self.grace_time) {
+    fn may_take(&self, tick: &Tick, character: Handle<Node>) -> bool {
+        // It may have been under the node of another corpse, and gone with that.
+        let controller = tick.graph.try_get_script_of::<RagdollController>(character);
+        let Some(death_seconds) = controller.ok().and_then(RagdollController::death_seconds) else {
+            return false;
+        };
+        if tick.shared.seconds - death_seconds < f64::from(*self.grace_time) {
             return false;
         }
 
-        // It may have been under the node of another corpse, and gone with that.
-        let Ok(controller) = tick.graph.try_get_script_of::<RagdollController>(character) else {
-            return false;
-        };
         let mut nodes = tick
             .graph
             .traverse_iter(character)
             .filter(|(_, node)| node.is_globally_enabled());
-        !controller.is_knocked_down()
-            && !nodes.any(|(_, node)| {
-                node.try_get_script()
-                    .is_some_and(EquipmentManager::owes_loot)
-            })
+        !nodes.any(|(_, node)| {
+            node.try_get_script()
+                .is_some_and(EquipmentManager::owes_loot)
+        })
     }
 
     /// Interrupts the oldest falls, until they are within Max Falling.
@@ -258,7 +246,7 @@ impl RagdollBudget {
         }
 
         for &event in events {
-            self.record_event(event, tick.shared.seconds);
+            self.record_event(event);
             self.limit_falls(tick);
         }
         if is_first_round {

@@ -151,7 +151,8 @@ pub struct RagdollController {
 struct RagdollRuntime {
     phase: Phase,
     body: MortalBody,
-
+    /// When it died, by the scene's clock. A corpse from a saved scene counts from the load.
+    death_seconds: Option<f64>,
     /// Whether Death Clip has been looked up once, to report a wrong name before any death.
     is_death_clip_checked: bool,
     /// Whether a query has given the game handles to bones. If a Crowd Budget has packed the bones
@@ -317,7 +318,7 @@ impl RagdollController {
                 // The true pose is up to date even if a Crowd Budget has let the bone nodes fall
                 // behind.
                 let (centre_bone, _) = skeleton.rig.reach();
-                runner::true_pose(graph, &skeleton, Feet::Anywhere)[centre_bone]
+                runner::true_pose(graph, &skeleton, Feet::AsAnimated)[centre_bone]
             }
             Err(_) => math::world_transform(graph, body.character),
         });
@@ -474,9 +475,9 @@ impl RagdollController {
         !self.requests.is_empty()
     }
 
-    /// Whether it is down from a knock-down, which the game means it to get up from.
-    pub(super) fn is_knocked_down(&self) -> bool {
-        self.is_knocked_down
+    /// When it died, by the scene's clock. `None` while it lives, and while it is only knocked down.
+    pub(super) fn death_seconds(&self) -> Option<f64> {
+        self.runtime.death_seconds
     }
 
     /// Whether its settings must be checked in this tick: to see whether a wrong one is mended, or
@@ -553,6 +554,9 @@ impl RagdollController {
         self.made_for = saved.made_for;
         self.pushes = saved.draws;
         self.is_knocked_down = saved.is_knocked_down;
+        let is_dead = runtime.phase.is_down() && !self.is_knocked_down;
+        runtime.death_seconds =
+            is_dead.then(|| runtime.death_seconds.unwrap_or(tick.shared.seconds));
         *self.runtime = runtime;
     }
 }

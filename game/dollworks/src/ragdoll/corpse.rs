@@ -138,7 +138,10 @@ impl Corpse {
         match self.follow_support(context, step_seconds) {
             BedChange::None => {}
             BedChange::WentAlong => self.forget_resting_place(context.tick.graph),
-            BedChange::WasMovedAway => self.leave(context),
+            BedChange::WasMovedAway => {
+                self.leave(context);
+                self.support = Support::Searching { steps: 0 };
+            }
             BedChange::MovesBones(targets) => {
                 self.restart_packing_wait();
                 context.move_bones(targets);

@@ -75,7 +75,7 @@ impl Fall {
         }
         let graph = &*context.tick.graph;
         let limbs = context.limbs_at_rest(plan, skeleton.world_pose(graph));
-        let held_things = HeldThings::find(graph, &shapes, &limbs.start_pose);
+        let held_things = HeldThings::find(graph, skeleton, plan, &limbs.start_pose);
         let landmark = relocation::find_landmark(
             graph,
             &limbs,
@@ -146,6 +146,7 @@ impl Fall {
         // The rigid bodies are gone, or the physics has given a position that is not finite.
         let is_broken = targets.is_none();
         if let Some(mut targets) = targets {
+            self.update_held_things(context);
             self.held_things.lift_out_of_ground(
                 context.tick.graph,
                 &mut targets,
@@ -174,6 +175,21 @@ impl Fall {
             return Some(RagdollChange::FellOutOfWorld);
         }
         is_over.then_some(RagdollChange::Froze)
+    }
+
+    /// Looks at the hands again, if what they hold has changed.
+    fn update_held_things(&mut self, context: &Context) {
+        let graph = &*context.tick.graph;
+        if let Some(skeleton) = &context.body.skeleton
+            && self.held_things.is_outdated(graph, skeleton)
+        {
+            self.held_things = HeldThings::find(
+                graph,
+                skeleton,
+                &self.rig.limbs().plan,
+                &skeleton.world_pose(graph),
+            );
+        }
     }
 
     /// Gets the bodies ready for the next physics step, and announces what the last one did. It

@@ -4,7 +4,6 @@
 //! joints. `targets` has the world transform of each bone that a limb drives, and `None` for the
 //! other bones.
 
-use super::shapes::Shapes;
 use crate::{
     equipment::EquipmentManager,
     math::{self, Mat4, Quat, Vec3},
@@ -14,8 +13,8 @@ use crate::{
 };
 use dollworks_core::{
     gravity::Gravity,
-    ragdoll::{tuning::held_things::RECOVERY_RATE, wrist},
-    rig::Role,
+    ragdoll::{RagdollPlan, tuning::held_things::RECOVERY_RATE, wrist},
+    rig::{Fit, Role},
 };
 use fyrox::{
     core::{algebra::Isometry3, pool::Handle},
@@ -27,10 +26,13 @@ use fyrox::{
         node::{Node, NodeTrait},
     },
 };
+use std::sync::Arc;
 
 /// The hands of one falling body that hold something.
 pub(super) struct HeldThings {
     hands: Vec<HoldingHand>,
+    /// The items that an Equipment Manager had in the hands when they were found.
+    fits: Vec<Arc<Fit>>,
 }
 
 struct HoldingHand {
@@ -49,7 +51,7 @@ struct HoldingHand {
 impl HeldThings {
     /// Finds the rigid items and the meshes in a humanoid's hands. `pose` has each bone's world
     /// transform.
-    pub fn find(graph: &Graph, Shapes { skeleton, plan }: &Shapes, pose: &[Mat4]) -> Self {
+    pub fn find(graph: &Graph, skeleton: &Skeleton, plan: &RagdollPlan, pose: &[Mat4]) -> Self {
         let rig = &skeleton.rig;
         let mut hands = Vec::new();
         for role in [Role::LeftHand, Role::RightHand] {
@@ -73,7 +75,18 @@ impl HeldThings {
                 });
             }
         }
-        Self { hands }
+        Self {
+            hands,
+            fits: held_fits(graph, skeleton).into(),
+        }
+    }
+
+    /// Whether an item has been dropped or put in a hand since [`Self::find`].
+    pub fn is_outdated(&self, graph: &Graph, skeleton: &Skeleton) -> bool {
+        !held_fits(graph, skeleton)
+            .iter()
+            .map(Arc::as_ptr)
+            .eq(self.fits.iter().map(Arc::as_ptr))
     }
 
     /// Gives each holding hand a target that keeps its load above the ground. `dt` is the time
@@ -151,14 +164,20 @@ fn vertices_under(graph: &Graph, hand: Handle<Node>) -> Vec<Vec3> {
     vertices
 }
 
-/// The vertices of the items that an Equipment Manager has put in the bone `hand`, in its space.
-fn worn_vertices(graph: &Graph, skeleton: &Skeleton, hand: usize, pose: &[Mat4]) -> Vec<Vec3> {
+/// The fit of each item that an Equipment Manager has put in the body's hands.
+fn held_fits<'a>(graph: &'a Graph, skeleton: &Skeleton) -> &'a [Arc<Fit>] {
     let manager = math::ancestors(graph, skeleton.root())
         .find_map(|node| graph[node].try_get_script::<EquipmentManager>());
-    let held_fits = manager.map_or(&[][..], |manager| manager.fits_in_hands_of(skeleton));
+    manager.map_or(&[], |manager| manager.fits_in_hands_of(skeleton))
+}
 
+/// The vertices of the items that an Equipment Manager has put in the bone `hand`, in its space.
+fn worn_vertices(graph: &Graph, skeleton: &Skeleton, hand: usize, pose: &[Mat4]) -> Vec<Vec3> {
     let mut vertices = Vec::new();
-    for surface in held_fits.iter().flat_map(|fit| fit.surfaces()) {
+    for surface in held_fits(graph, skeleton)
+        .iter()
+        .flat_map(|fit| fit.surfaces())
+    {
         // A held item is rigid, so all of its joints are bound alike.
         let mut bindings = surface.joint_bindings.iter();
         let Some((bone, inverse_bind)) =

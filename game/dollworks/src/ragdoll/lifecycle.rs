@@ -6,7 +6,7 @@
 //! Falling   --> Frozen     at rest, out of the world, stopped, or laid in a posture
 //!           --> GettingUp  told to get up
 //!           --> Alive      reset, or the fall cannot go on
-//! Frozen    --> Falling    woken, pushed, dragged, left to settle, or given a new model
+//! Frozen    --> Falling    woken, pushed, dragged, left to settle or with no bed, or given a new model
 //!           --> GettingUp  told to get up
 //!           --> Alive      reset, or given a new model that cannot fall
 //! GettingUp --> Alive      finished, reset, stopped, loaded, or given a new model
@@ -450,7 +450,7 @@ impl Lifecycle<'_, '_> {
         let Ok(shapes) = self.context.shapes() else {
             return Ok(());
         };
-        let limbs = shapes.capsules(self.context.tick.graph, Feet::Anywhere);
+        let limbs = shapes.capsules(self.context.tick.graph, Feet::AsAnimated);
         let up = self.context.gravity().up;
         if limbs
             .iter()
@@ -650,6 +650,7 @@ impl Lifecycle<'_, '_> {
         self.context.body.set_skeleton(Some(skeleton));
         self.context.body.plan = Some(plan);
         self.context.body.grip = None;
+        self.context.saved.is_knocked_down = false;
         self.context.move_bones(targets);
         self.enter(Phase::Frozen(Corpse::placed()));
         self.context.announce(RagdollChange::Froze);

@@ -84,7 +84,7 @@ impl Reactions {
         let settings = context.settings;
         // The true pose is each bone's world transform. It is up to date even if the Crowd Budget
         // script has let the bone nodes fall behind, to save time.
-        let pose = runner::true_pose(graph, &active.skeleton, Feet::Anywhere);
+        let pose = runner::true_pose(graph, &active.skeleton, Feet::AsAnimated);
         let reaction = Arc::make_mut(&mut active.reaction);
         reaction.flinch(
             &pose,

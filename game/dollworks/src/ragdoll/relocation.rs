@@ -25,7 +25,8 @@ pub(super) const MIN_SCALE: f32 = 1e-4;
 /// A falling body keeps its size through a smaller change of scale, as a fraction. Each change
 /// makes it new rigid bodies.
 const MIN_GROWTH: f32 = 0.005;
-/// The level has jumped with a model if their jumps differ by less than this fraction.
+/// The level has jumped with a model if their jumps differ by less than this fraction of the model's.
+/// So the level's jump must be more like that than like standing still.
 const MAX_DISAGREEMENT: f32 = 0.5;
 
 /// What has happened to a body's model in one tick.
@@ -53,7 +54,7 @@ pub(super) struct RelocationWatch {
     model_velocity: Vec3,
     /// The root's scale in the world, as the rigid bodies have it.
     model_scale: f32,
-    /// The last ground that the body was over. Until there is one, it is a node further off.
+    /// The last ground that the body was over. Until there is one, it is from [`find_landmark`].
     landmark: Handle<Node>,
     landmark_pose: Isometry3<f32>,
 }
@@ -96,6 +97,8 @@ impl RelocationWatch {
         let origin_shift = self.origin_shift(graph, math::isometry(&model_to_world), limbs, dt);
         if graph.is_valid_handle(ground) && !ground::is_dynamic(graph, ground) {
             self.landmark = ground;
+        } else if !graph.is_valid_handle(self.landmark) {
+            self.landmark = any_landmark(graph);
         }
         self.landmark_pose = ground::world_pose(graph, self.landmark);
         Some(Relocation {
@@ -125,7 +128,7 @@ impl RelocationWatch {
         if dt > 0.0 {
             self.model_velocity = step / dt;
         }
-        if !teleport::is_jump(step, earlier_velocity, dt, size) {
+        if !teleport::is_certain_teleport(step, earlier_velocity, dt, size) {
             return None;
         }
 
@@ -140,7 +143,7 @@ impl RelocationWatch {
 }
 
 /// A node that stands for the level. It is the first rigid body under the hips that is not loose, at
-/// most `max_depth` metres down. With none there, it is any static one, or else the scene's root.
+/// most `max_depth` metres down. With none there, it is [`any_landmark`].
 pub(super) fn find_landmark(
     graph: &Graph,
     limbs: &Limbs,
@@ -155,11 +158,16 @@ pub(super) fn find_landmark(
     }
 
     // The ray also misses if the physics has not run since the last shift.
+    any_landmark(graph)
+}
+
+/// The first static rigid body of the level, or else the scene's root.
+fn any_landmark(graph: &Graph) -> Handle<Node> {
     let is_static = |node: &Node| {
         node.cast::<RigidBody>()
             .is_some_and(|body| body.body_type() == RigidBodyType::Static)
     };
-    // The bodies of ragdolls are not under the root.
+    // Searching from the root leaves out the bodies of ragdolls, which have no parent.
     let mut nodes = graph.traverse_iter(graph.get_root());
     nodes
         .find(|(_, node)| is_static(node))

@@ -125,7 +125,7 @@ fn move_under_corpse(
 
     // The first transform of a pose is that of the model's root.
     let world_soles = math::point(&pose[0], Vec3::y() * sole_height(shapes));
-    let destination = math::square_to(hips, up) + up * ground_height;
+    let destination = math::perpendicular_part(hips, up) + up * ground_height;
     let shift = rotation
         .to_homogeneous()
         .append_translation(&(destination - rotation * world_soles));
@@ -177,7 +177,7 @@ fn yaw_to_rise(shapes: &Shapes, pose: &[Mat4], up: Vec3, uprighting: Quat) -> Qu
 
     let model_forward = uprighting * pose[0].transform_vector(&(stance(shapes) * Vec3::z()));
     let sine = model_forward.cross(&rise_direction).dot(&up);
-    let cosine = model_forward.dot(&math::square_to(rise_direction, up));
+    let cosine = model_forward.dot(&math::perpendicular_part(rise_direction, up));
     Quat::new(up * sine.atan2(cosine))
 }
 

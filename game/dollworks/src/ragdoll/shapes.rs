@@ -62,7 +62,7 @@ pub(super) struct Shapes {
 impl Shapes {
     /// Each bone's world transform, even if a Crowd Budget has let the scene's bones fall behind.
     pub fn pose(&self, graph: &Graph) -> Vec<Mat4> {
-        runner::true_pose(graph, &self.skeleton, Feet::Anywhere)
+        runner::true_pose(graph, &self.skeleton, Feet::AsAnimated)
     }
 
     /// Each limb's bone, and its capsule in the world.

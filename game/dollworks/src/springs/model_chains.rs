@@ -25,6 +25,7 @@ pub(super) fn of_body(
     clips: &ClipSet,
     settings: &[Spring],
 ) -> Arc<Chains> {
+    // A bone that the body's own clips move, such as that of a wagging tail, is left to them.
     let animated_bones: Vec<_> = host
         .rig
         .joints()

@@ -170,8 +170,8 @@ impl Mixer {
     /// reasons.
     ///
     /// While files are `loading`, no clip is dropped, and a new one waits unless it is in
-    /// [`Lane::Setting`]. `is_bare` says that no other
-    /// animation lies under the mixer's, so the first clip of [`Lane::Setting`] needs no fade.
+    /// [`Lane::Setting`]. `is_bare` says that no other animation lies under the mixer's, so the
+    /// first clip of that lane needs no fade.
     pub fn find_clips(
         &mut self,
         rig: &Rig,

@@ -11,7 +11,7 @@ use crate::{
 };
 use std::sync::Arc;
 
-///  A character's pose. A bone is an index into the bones of [`Self::rig`].
+/// A character's pose. A bone is an index into the bones of [`Self::rig`].
 ///
 /// "The world" is the space in which the model's root is placed. When a game's code edits the
 /// pose, that is the scene's world space.

@@ -224,7 +224,8 @@ impl RagdollPlan {
             };
             if let Some(parent) = planned.parent {
                 let [upper, lower] = [capsules[limb], capsules[parent]];
-                // The gap is where the two surfaces end, which is nearer to the thinner one's axis.
+                // The filler is a blend of the two. It lies in the gap between their surfaces, which is
+                // nearer to the thinner one's axis.
                 let fraction_up = lower.radius / (lower.radius + upper.radius);
                 let filler = Capsule {
                     ends: [0, 1].map(|end| lower.ends[end].lerp(&upper.ends[end], fraction_up)),

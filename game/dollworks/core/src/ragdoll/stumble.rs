@@ -77,7 +77,7 @@ impl Stumble {
         leg_length: f32,
         velocity: Vec3,
     ) -> Option<Self> {
-        let horizontal_velocity = math::square_to(velocity, up);
+        let horizontal_velocity = math::perpendicular_part(velocity, up);
         let direction = horizontal_velocity.try_normalize(1e-6)?;
         let speed = horizontal_velocity.norm();
         let wanted_distance = (speed * CARRY_SECONDS)

@@ -37,9 +37,9 @@ impl ToppleAssist {
         let slowness = limbs.fall_slowness();
         let human_age = age / slowness;
         let hips = limbs.states[0];
-        if !ACTIVE_SECONDS.contains(&human_age)
-            || hips.velocity.norm() > MAX_HIPS_SPEED * slowness / gravity.weakness()
-        {
+        // The speeds of a fall grow with the square root of the body's size, and of gravity.
+        let max_speed = MAX_HIPS_SPEED * (limbs.size_relative_to_human / gravity.weakness()).sqrt();
+        if !ACTIVE_SECONDS.contains(&human_age) || hips.velocity.norm() > max_speed {
             return false;
         }
 

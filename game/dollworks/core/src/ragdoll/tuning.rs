@@ -226,7 +226,7 @@ pub mod moving_ground {
     pub const MAX_GROUND_DISTANCE: f32 = 1.5;
     /// A wall that keeps up with this fraction of the ground's movement belongs to the same
     /// vehicle, and is not in the way of what rides there.
-    pub const MIN_FELLOW_MOVEMENT: f32 = 0.25;
+    pub const MIN_SHARED_MOVEMENT: f32 = 0.25;
 }
 
 /// Waking a frozen corpse when what it lies on gives way.

@@ -2,7 +2,8 @@
 
 use crate::math::{self, Quat, Vec3};
 
-/// How many times the deepest point is lifted. Lifting one end of a staff lowers the other.
+/// How many rotations are tried, each of which lifts the deepest point of the one before.
+/// Lifting one end of a staff lowers the other.
 const ROUNDS: usize = 12;
 
 /// Returns those of a shape's points that reach furthest along 26 evenly spread directions. They
@@ -53,7 +54,7 @@ pub fn turn_out_of_plane(from_wrist: &[Vec3], normal: Vec3, wrist_height: f32) -
         }
 
         // Swing the point up round the wrist, until it is in the plane.
-        let along_plane = math::direction(math::square_to(deepest, normal))
+        let along_plane = math::direction(math::perpendicular_part(deepest, normal))
             .unwrap_or_else(|| math::perpendicular(normal));
         let distance_along = (deepest.norm_squared() - wrist_height.powi(2))
             .max(0.0)

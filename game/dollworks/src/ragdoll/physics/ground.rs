@@ -16,7 +16,7 @@ use crate::{
 use dollworks_core::{
     ragdoll::{
         Capsule, Limbs,
-        tuning::moving_ground::{MAX_GROUND_DISTANCE, MIN_FELLOW_MOVEMENT, SEARCH_INTERVAL},
+        tuning::moving_ground::{MAX_GROUND_DISTANCE, MIN_SHARED_MOVEMENT, SEARCH_INTERVAL},
     },
     teleport,
 };
@@ -111,7 +111,16 @@ impl GroundTracker {
         let measured_velocity = can_measure.then(|| {
             let step = shift.map_or(Vec3::zeros(), |shift| math::displacement(&shift, hips));
             match old_velocity {
-                Some(old) if teleport::is_jump(step, old, dt, limbs.size_relative_to_human) => old,
+                Some(old)
+                    if teleport::is_certain_teleport(
+                        step,
+                        old,
+                        dt,
+                        limbs.size_relative_to_human,
+                    ) =>
+                {
+                    old
+                }
                 _ => step / dt,
             }
         });
@@ -207,7 +216,7 @@ fn stands_in_the_way(graph: &Graph, hit: &Intersection, ground: Handle<Node>, st
         &(world_pose(graph, body) * earlier_pose.inverse()),
         hit.position.coords,
     );
-    wall_step.dot(&step) < MIN_FELLOW_MOVEMENT * step.norm_squared()
+    wall_step.dot(&step) < MIN_SHARED_MOVEMENT * step.norm_squared()
 }
 
 /// Whether a node is a loose rigid body, which the physics alone moves.
