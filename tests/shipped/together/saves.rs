@@ -147,3 +147,22 @@ fn a_corpse_can_be_found_and_hit_before_its_script_has_started() {
     );
     assert_eq!(hit.map(|(character, _)| character), Some(doll));
 }
+
+#[test]
+fn a_corpse_that_was_saved_while_packed_stands_up_in_the_next_run() {
+    let mut world = world_with_floor();
+    Packing::of_all(&mut world);
+    let doll = add_mortal(&mut world);
+    world.stop_clips(doll);
+    kill_and_let_freeze(&mut world, doll);
+    run_until_packed(&mut world, doll);
+    let file = world.save("game.rgs");
+
+    let mut next_run = World::shipped();
+    next_run.open_fully_loaded(&file);
+    next_run.wait_for_files();
+    next_run.ragdoll(doll).reset();
+    next_run.run(2);
+
+    assert!(next_run.position(doll, "Head").y > 1.3);
+}

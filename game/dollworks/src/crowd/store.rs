@@ -335,6 +335,8 @@ fn merge_into_twin(twin: &mut Node, mut stored: Node) {
     *twin_base.local_transform_mut() = stored_base.local_transform().clone();
     twin_base.render_mask = stored_base.render_mask.clone();
     twin_base.properties = stored_base.properties.clone();
+    // A copy or a save can catch a twin that the original was about to remove.
+    twin_base.set_lifetime(None);
 
     // A setter stops a value from being inherited from the file, so an equal value is not set.
     let flags: [FlagAccessors; 4] = [

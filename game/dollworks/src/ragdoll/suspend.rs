@@ -40,11 +40,14 @@ pub(super) struct Suspended {
     ids: Vec<NodeId>,
 }
 
-/// A node's handle, and its instance id.
-#[derive(Clone, Copy, Debug, Default, Visit)]
+/// A node's handle, and what it can be found by once that has changed.
+#[derive(Clone, Debug, Default, Visit)]
 struct NodeId {
     node: Handle<Node>,
+    /// Its instance id. The bones of a body that was saved while packed get new ones at a load.
     id: Uuid,
+    #[visit(optional)]
+    name: String,
 }
 
 /// A node's local transform.
@@ -139,9 +142,13 @@ impl Suspended {
     fn record_ids(&mut self, graph: &Graph) {
         self.ids = self
             .saved_nodes()
-            .filter_map(|node| {
-                let id = instance_id(graph.try_get_node(node).ok()?);
-                Some(NodeId { node, id })
+            .filter_map(|handle| {
+                let node = graph.try_get_node(handle).ok()?;
+                Some(NodeId {
+                    node: handle,
+                    id: instance_id(node),
+                    name: node.name_owned(),
+                })
             })
             .collect();
     }
@@ -224,13 +231,20 @@ fn instance_id(node: &Node) -> Uuid {
 }
 
 /// The candidate with the saved instance id. If several have it, the saved node itself is
-/// preferred, and then the first.
+/// preferred, and then the first. If none has, it is the first from a model file with that name.
 fn find_by_id(graph: &Graph, candidates: &[Handle<Node>], saved: &NodeId) -> Option<Handle<Node>> {
+    let is_namesake = |node: &Node| node.name() == saved.name && node.resource().is_some();
     candidates
         .iter()
         .copied()
         .filter(|&candidate| instance_id(&graph[candidate]) == saved.id)
         .min_by_key(|&candidate| candidate != saved.node)
+        .or_else(|| {
+            candidates
+                .iter()
+                .copied()
+                .find(|&candidate| is_namesake(&graph[candidate]))
+        })
 }
 
 /// Replaces a handle with its new one. Returns false if it has none.
