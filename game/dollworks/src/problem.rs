@@ -106,9 +106,11 @@ impl<Topic: PartialEq + Clone> Problems<Topic> {
 
 /// The same calls for the default topic.
 impl<Topic: PartialEq + Clone + Default> Problems<Topic> {
-    /// Does [`Self::report_on`] for the default topic.
+    /// Does [`Self::report_on`] for the default topic, unless the problem is listed under any.
     pub fn report(&mut self, problem: Problem) {
-        self.report_on(Topic::default(), problem);
+        if !self.current.contains(&problem) {
+            self.report_on(Topic::default(), problem);
+        }
     }
 
     /// Returns the value of a result, or reports its problem and returns `None`.

@@ -134,3 +134,31 @@ fn a_save_on_any_tick_of_a_death_has_its_loot_exactly_once() {
         assert_eq!(world.look(doll), "doll");
     }
 }
+
+#[test]
+fn loot_keeps_the_speed_of_a_runner_or_a_train() {
+    for (speed, dies) in [(5.0, true), (25.0, true), (25.0, false)] {
+        let mut world = World::shipped();
+        let doll = add_dropper(&mut world);
+        world.settle(doll);
+
+        let mut tick = 0;
+        world.wait_until(|world| {
+            tick += 1;
+            move_by(world, doll, Vec3::x() * speed * TICK);
+            match (tick, dies) {
+                (10, true) => world.ragdoll(doll).kill(),
+                (10, false) => world.manager(doll).drop_item(Slot::Cloth),
+                _ => {}
+            }
+            loot_count(world) > 0
+        });
+
+        let loot = world.graph()[world.node_with::<DroppedItem>()].as_rigid_body();
+        assert!(
+            (loot.lin_vel().x / speed - 1.0).abs() < 0.3,
+            "{:?} at {speed} m/s",
+            loot.lin_vel()
+        );
+    }
+}

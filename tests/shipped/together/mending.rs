@@ -39,7 +39,11 @@ fn each_script_forgets_a_problem_once_it_is_mended() {
     fn number(is_wrong: bool, right: f32) -> f32 {
         if is_wrong { f32::NAN } else { right }
     }
-    let edits: [Edit; 11] = [
+    let edits: [Edit; 12] = [
+        |world, doll, is_wrong| {
+            let wrong_entry = is_wrong.then(|| LimbStrength::new("nothing", 0.5));
+            *world.ragdoll(doll).strengths = Vec::from_iter(wrong_entry);
+        },
         |world, doll, is_wrong| *world.ragdoll(doll).death_clip = name(is_wrong, ""),
         |world, doll, is_wrong| {
             *world.ragdoll(doll).mass = number(is_wrong, 70.0);

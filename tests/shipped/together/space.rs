@@ -5,24 +5,20 @@ use super::*;
 /// The ways in which a game shifts its origin.
 #[derive(Clone, Copy, Debug)]
 enum OriginShift {
-    MovesTheRoot,
-    MovesEachChildOfTheRoot,
-    MovesTheLevelAndTheCharacter,
+    OfTheRoot,
+    ChildByChild,
+    LevelAndCharacter,
 }
 
 impl OriginShift {
-    const ALL: [Self; 3] = [
-        Self::MovesTheRoot,
-        Self::MovesEachChildOfTheRoot,
-        Self::MovesTheLevelAndTheCharacter,
-    ];
+    const ALL: [Self; 3] = [Self::OfTheRoot, Self::ChildByChild, Self::LevelAndCharacter];
 
     fn apply(self, world: &mut World, level_and_character: [Handle<Node>; 2], offset: Vec3) {
         let root = world.graph().get_root();
         let moved = match self {
-            Self::MovesTheRoot => vec![root],
-            Self::MovesEachChildOfTheRoot => world.graph()[root].children().to_vec(),
-            Self::MovesTheLevelAndTheCharacter => level_and_character.to_vec(),
+            Self::OfTheRoot => vec![root],
+            Self::ChildByChild => world.graph()[root].children().to_vec(),
+            Self::LevelAndCharacter => level_and_character.to_vec(),
         };
         for node in moved {
             move_by(world, node, offset);

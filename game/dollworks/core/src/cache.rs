@@ -4,13 +4,13 @@
 //! most recently used values, up to [`MAX_BYTES`] in all. A value that falls out of it can still be
 //! found for as long as anyone holds it.
 
-use fxhash::FxHashMap;
+use fxhash::{FxHashMap, FxHasher};
 use lru::LruCache;
 use parking_lot::Mutex;
 use std::{
     any::Any,
     convert::Infallible,
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{Hash, Hasher},
     marker::PhantomData,
     sync::{Arc, LazyLock, Weak},
 };
@@ -88,7 +88,7 @@ where
     }
 
     fn digest(&self, key: &K) -> u64 {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FxHasher::default();
         (self.name, key).hash(&mut hasher);
         hasher.finish()
     }

@@ -44,8 +44,8 @@ use std::sync::Arc;
 const MIN_ATLAS_SIZE: u32 = 256;
 /// The largest Atlas Size, in pixels each way.
 const MAX_ATLAS_SIZE: u32 = 4096;
-/// The settings of a packed character are checked for changes only once in this many ticks.
-const PACKED_WATCH_TICKS: u64 = 8;
+/// Under a Crowd Budget, a character is checked for changes only once in this many ticks.
+const CROWD_WATCH_TICKS: u64 = 8;
 
 /// Dresses a character. Put it on the character's model, or on a node above that. It must be above
 /// the model if it is to change bodies.
@@ -316,16 +316,12 @@ impl EquipmentManager {
     /// Asks for a new look if the game has changed the settings or the body's meshes.
     fn watch_for_changes(&mut self, graph: &mut Graph, character: Handle<Node>) {
         let state = &mut self.state;
-        let is_packed = state
-            .skeleton
-            .as_ref()
-            .is_some_and(|host| host.packed(graph).is_some());
-        if is_packed {
-            // Adding the node's index spreads the checks of a crowd over the ticks.
-            let tick = system::state(graph).tick_number + u64::from(character.index());
-            if !tick.is_multiple_of(PACKED_WATCH_TICKS) && state.is_ready() {
-                return;
-            }
+        let shared = system::state(graph);
+        // Adding the node's index spreads the checks of a crowd over the ticks.
+        let is_its_turn =
+            (shared.tick_number + u64::from(character.index())).is_multiple_of(CROWD_WATCH_TICKS);
+        if shared.lod.is_on() && !is_its_turn && state.is_ready() {
+            return;
         }
 
         // A look that is on its way would write its own items over the game's.
@@ -339,12 +335,16 @@ impl EquipmentManager {
                 &self.folder,
                 &self.borrow_from,
             )
-            && !state.requests.has_waiting()
         {
-            state.requests.push(EquipmentMessage::Refresh);
+            state
+                .problems
+                .mend_where(|topic| matches!(topic, Topic::Slot(_)));
+            if !state.requests.has_waiting() {
+                state.requests.push(EquipmentMessage::Refresh);
+            }
         }
-        if !is_packed
-            && let Some(host) = &state.skeleton
+        if let Some(host) = &state.skeleton
+            && host.packed(graph).is_none()
             && state.change_watch.update_body(graph, host)
         {
             state.requests.push_first(EquipmentMessage::Refresh);

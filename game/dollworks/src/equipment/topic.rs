@@ -5,7 +5,7 @@ use super::{EquipmentMessage, Slot};
 /// The subject of a problem. Each variant says until when its problems are listed.
 #[derive(Clone, PartialEq)]
 pub(super) enum Topic {
-    /// Until the next request for this slot or for a whole look, or a change to any slot's item.
+    /// Until the next request for this slot or for a whole look, or any change to Slots.
     Slot(Slot),
     /// Until the next request for a body, or for a whole look.
     Body,

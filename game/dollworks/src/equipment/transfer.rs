@@ -15,6 +15,7 @@ use crate::{
     math::{self, Mat4, Quat, Vec3},
     mesh::{live, unworn::UnwornItem},
     problem::{Problem, ProblemKind},
+    ragdoll::RagdollController,
     workarounds::slots,
 };
 use dollworks_core::{gravity::Gravity, teleport};
@@ -205,7 +206,13 @@ fn spawn_dropped_item(
     let bone_node = graph.try_get_node(host.nodes[bone]).ok()?;
     let previous_item_to_world = bone_node.global_transform() * item_to_bone;
     let position = math::position(&item_to_world);
-    let velocity = inherited_velocity(position - math::position(&previous_item_to_world), dt);
+    // A ragdoll has watched the body for longer, so it can tell a fast ride from a teleport.
+    let ragdoll = math::ancestors(graph, host.root())
+        .find_map(|node| graph[node].try_get_script::<RagdollController>());
+    let velocity = match ragdoll {
+        Some(ragdoll) => ragdoll.body_velocity(),
+        None => inherited_velocity(position - math::position(&previous_item_to_world), dt),
+    };
 
     // `fit.scale` is the wearer's size divided by that of the garment's model.
     let size = if fit.is_skinned {

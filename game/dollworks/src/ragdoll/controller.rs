@@ -470,6 +470,17 @@ impl RagdollController {
         }
     }
 
+    /// The velocity of the body as a whole, in the world. It is zero for a frozen corpse.
+    pub(crate) fn body_velocity(&self) -> Vec3 {
+        match &self.runtime.phase {
+            Phase::Falling(fall) => fall.rig().motion()[0].velocity,
+            Phase::Frozen(_) => Vec3::zeros(),
+            Phase::Alive(_) | Phase::GettingUp(..) => {
+                self.runtime.body.velocity_tracker.root_velocity()
+            }
+        }
+    }
+
     /// Whether it has been told to do something, and has not yet done it.
     pub(super) fn has_requests(&self) -> bool {
         !self.requests.is_empty()
@@ -566,15 +577,18 @@ impl RagdollController {
 pub(crate) fn advance(tick: &mut Tick, character: Handle<Node>) {
     tick.with_script(character, |controller: &mut RagdollController, tick| {
         let has_given_bones = std::mem::take(controller.runtime.has_given_bones.get_mut());
-        if controller.needs_settings_check() {
-            controller.check_settings(tick, character);
-        }
+        let problem_count = controller.problems().len();
         controller.with_lifecycle(tick, |lifecycle| {
             if has_given_bones {
                 lifecycle.keep_bones_in_scene();
             }
             lifecycle.advance()
         });
+
+        // A new problem may be that of a setting. The check files it under that topic.
+        if controller.problems().len() != problem_count || controller.needs_settings_check() {
+            controller.check_settings(tick, character);
+        }
     });
 }
 
