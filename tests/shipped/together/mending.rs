@@ -81,6 +81,8 @@ fn each_script_forgets_a_problem_once_it_is_mended() {
         world.add(doll, CrowdBudget::default());
         for is_wrong in [true, false] {
             edit(&mut world, doll, is_wrong);
+            // Under a Crowd Budget, a manager looks at its settings only once in 8 ticks.
+            world.run(8);
             world.settle(doll);
             world.run(2);
             let problems = dollworks::tooling::problems(world.graph(), doll);
