@@ -33,9 +33,12 @@ fn reloading_a_model_does_not_double_a_packed_body() {
     run_until_packed(&mut world, doll);
     let before = drawn_vertex_count(&world, doll);
 
-    reload_some_model(&mut world);
-    world.run(1);
-    assert_eq!(drawn_vertex_count(&world, doll), before);
+    // An export of several files reloads them on ticks that follow each other.
+    for _ in 0..3 {
+        reload_some_model(&mut world);
+        world.run(1);
+        assert_eq!(drawn_vertex_count(&world, doll), before);
+    }
 
     reload_some_model(&mut world);
     packing.come_near(&mut world);

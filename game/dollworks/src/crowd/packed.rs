@@ -42,10 +42,6 @@ pub(crate) struct Packed {
     #[visit(skip)]
     #[reflect(hidden)]
     pub drawing: Drawing,
-    /// How many nodes the scene had at the last update.
-    #[visit(skip)]
-    #[reflect(hidden)]
-    last_node_count: u32,
 }
 
 /// Finds the [`Packed`] child of a model's root.
@@ -117,7 +113,6 @@ fn replace_with_packed_node(
         base,
         drawing,
         store: Store::take(graph, root, nodes),
-        last_node_count: 0,
     };
     nodes::add_child(graph, root, Node::new(packed));
 }
@@ -168,12 +163,6 @@ impl NodeTrait for Packed {
     /// Hides and removes the nodes that the engine has made again after reloading a model file. This
     /// runs between that and drawing, which no script does.
     fn update(&mut self, context: &mut UpdateContext) {
-        // Most ticks add no node, and reading the root of each of a crowd takes time.
-        let node_count = context.nodes.total_count();
-        if std::mem::replace(&mut self.last_node_count, node_count) == node_count {
-            return;
-        }
-
         let Ok(root) = context.nodes.try_borrow(self.parent()) else {
             return;
         };
