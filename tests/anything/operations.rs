@@ -70,7 +70,8 @@ fn spawn(game: &mut Game) {
             .build(game.world.graph_mut())
             .to_base();
     }
-    place_at_random(game, node);
+    let is_down = false;
+    place_at_random(game, node, is_down);
     // The engine would not do this for a node in a slot that was freed in this tick.
     game.world
         .graph_mut()
@@ -136,11 +137,17 @@ fn copy(game: &mut Game, original: Handle<Node>) {
     }
 }
 
-/// Puts a character near the middle of the floor, a little above it or in it.
-fn place_at_random(game: &mut Game, node: Handle<Node>) {
+/// Puts a character near the middle of the floor, a little above it or in it. One that is down keeps
+/// its height, since its body may lie far below its node.
+fn place_at_random(game: &mut Game, node: Handle<Node>, is_down: bool) {
     let mut offset = game.random_vector(3.0);
     offset.y = game.random.gen_range(-0.2..0.3);
-    game.arena.place(game.world.graph_mut(), node, offset);
+    let graph = game.world.graph_mut();
+    if is_down {
+        offset.y =
+            (math::position(&math::world_transform(graph, node)) - game.arena.centre(graph)).y;
+    }
+    game.arena.place(graph, node, offset);
 }
 
 fn is_armed(game: &mut Game, node: Handle<Node>) -> bool {
@@ -337,8 +344,9 @@ fn carry(game: &mut Game, node: Handle<Node>) {
 fn manipulate(game: &mut Game, node: Handle<Node>) {
     let choice = game.random.gen_range(0..9);
     println!("{node}: manipulate {choice}");
+    let is_down = game.world.ragdoll(node).state() != RagdollState::Alive;
     match choice {
-        0 => place_at_random(game, node),
+        0 => place_at_random(game, node, is_down),
         1 => {
             let yaw = Quat::new(Vec3::y() * game.random.gen_range(-3.0..3.0));
             game.world.graph_mut()[node]
@@ -347,8 +355,12 @@ fn manipulate(game: &mut Game, node: Handle<Node>) {
         }
         2 => {
             let parent = game.pick(&[game.arena.cart, game.world.graph().get_root()]);
-            game.world.graph_mut().link_nodes(node, parent);
-            place_at_random(game, node);
+            let graph = game.world.graph_mut();
+            let offset =
+                math::position(&math::world_transform(graph, node)) - game.arena.centre(graph);
+            graph.link_nodes(node, parent);
+            game.arena.place(graph, node, offset);
+            place_at_random(game, node, is_down);
         }
         3 => {
             game.world.graph_mut()[node].set_enabled(false);

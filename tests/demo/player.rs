@@ -72,6 +72,7 @@ impl Demo {
         let arena = demo.first_script::<Arena>();
         *arena.seed = 7;
         *arena.attack_time = 0.0;
+        // The crowd key adds this many opponents.
         *arena.crowd = 50;
 
         let me = demo.me;

@@ -1,7 +1,9 @@
 //! Tests of variants, which recolour an item with a tint, a material or a texture.
 //!
 //! A variant named `""` is the item's original colouring. An image `<item>_<name>.png` beside an
-//! item is a variant too. `dress` adds an equipment manager with the listed items, and `settle`
+//! item is a variant too, unless it is named as a map is, as in `_normal`. Items in `shared/` under a
+//! manager's Folder are for any body. Its last mesh is that of its last item.
+//! `dress` adds an equipment manager with the listed items, and `settle`
 //! waits until it shows all that was asked for.
 
 use crate::import::bound_texture;

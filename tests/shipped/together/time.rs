@@ -154,3 +154,29 @@ fn each_of_ten_scenes_has_its_own_crowd_budget() {
         assert!(is_packed(&world.executor.scenes[scene].graph, walker));
     }
 }
+
+/// A fast ragdoll slows its own time, each by another factor.
+#[test]
+fn two_bodies_that_land_on_each_other_from_a_height_do_not_fly_off() {
+    let mut world = world_with_floor();
+    for seed in 1..=20 {
+        let pair = [0, 1].map(|upper| {
+            let doll = world.add_ragdoll_character(DOLL, Seed(2 * seed + upper));
+            world.place(
+                doll,
+                Vec3::y() * (12.0 + upper as f32 * (0.8 + 0.05 * seed as f32)),
+            );
+            doll
+        });
+        for doll in pair {
+            world.ragdoll(doll).kill();
+        }
+        world.run(200);
+
+        for doll in pair {
+            let distance = body_centre(&world, doll).norm();
+            assert!(distance < 8.0, "seed {seed}: it is {distance} m away");
+            world.graph_mut().remove_node(doll);
+        }
+    }
+}

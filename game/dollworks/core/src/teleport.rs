@@ -11,7 +11,7 @@ const MIN_DISTANCE: f32 = 0.1;
 
 /// Whether a `step` fits neither the velocity that the point had before nor a standing start.
 ///
-/// So a sudden stop is no teleport, and nor is the tick after one. The arguments are as for
+/// So a sudden stop is no teleport, and nor is the tick that follows a teleport. The arguments are as for
 /// [`is_teleport`].
 pub fn is_certain_teleport(step: Vec3, earlier_velocity: Vec3, dt: f32, metre: f32) -> bool {
     is_teleport(step, earlier_velocity, dt, metre) && is_teleport(step, Vec3::zeros(), dt, metre)

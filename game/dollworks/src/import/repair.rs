@@ -83,7 +83,8 @@ pub(super) fn names(document: &mut Document, path: &Path) {
 pub(super) fn meshes(document: &mut Document, warnings: &mut Warnings) {
     let default_material = document.materials.len();
     document.materials.push(Appearance::default());
-    // The parser checks material indices, so the JSON needs a placeholder for each material.
+    // The parser checks material indices, so the JSON needs a placeholder for each material. The
+    // real ones have been read into `document.materials`.
     document.json["materials"] = vec![json!({}); default_material + 1].into();
 
     let mut mesh_has_weights = Vec::new();

@@ -170,7 +170,8 @@ fn add_meshes(
         return vec![add_mesh(graph, builder, surfaces, RenderPath::Forward)];
     }
 
-    // A surface on both paths already casts a shadow from its deferred half.
+    // A surface with both solid and see-through texels is on both paths, and already casts a shadow
+    // from its deferred half.
     let casts_shadows = surfaces
         .iter()
         .any(|surface| surface.render_paths == RenderPaths::Forward);
@@ -178,6 +179,7 @@ fn add_meshes(
         .with_name(format!("{} #0", source.name))
         .with_cast_shadows(casts_shadows);
     let deferred = add_mesh(graph, builder, surfaces, RenderPath::Deferred);
+    // The child needs no blend shapes, since a surface that they move is kept on the deferred path.
     let forward = add_mesh(
         graph,
         MeshBuilder::new(child),

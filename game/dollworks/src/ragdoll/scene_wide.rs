@@ -40,6 +40,7 @@ pub fn cast_ray_all(
         .min_by(|(_, _, a), (_, _, b)| a.distance.total_cmp(&b.distance))?;
 
     // A wall is whatever the character's limbs would hit, apart from the capsules of characters.
+    // `level` has the collision groups of those limbs. A shape that the ray starts in has a `toi` of 0.
     let is_on_character = |collider: Handle<Node>| {
         let mut characters = mortals(graph)
             .map(|(character, _)| character)

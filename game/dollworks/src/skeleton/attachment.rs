@@ -44,7 +44,7 @@ pub struct BoneAttachment {
     /// The offset from the bone, along the bone's axes, in metres.
     #[reflect(step = 0.01)]
     pub position: InheritableVariable<Vec3>,
-    /// The rotation from the bone's axes, in degrees.
+    /// The rotation from the bone's axes. The Inspector shows it in degrees.
     #[reflect(step = 1.0)]
     pub rotation: InheritableVariable<Quat>,
     // A `Runtime` holds state that is never saved. A clone of it starts from the default.
@@ -132,7 +132,7 @@ impl BoneAttachment {
         let host = bones::open_host(graph, object, *self.host);
         let refuse =
             |reason: String| Problem::new(ProblemKind::BadSetting, graph[object].name(), reason);
-        if !math::is_finite(&self.position) || !math::is_finite(&self.rotation.imag()) {
+        if !math::is_finite(&self.position) || !self.rotation.norm().is_finite() {
             return Err(refuse(
                 "its Position or Rotation is not a number. Set them again.".into(),
             ));

@@ -3,7 +3,7 @@
 //! The *plan* lists the limbs and their joints. A limb *drives* a bone if it sets that bone's
 //! transform.
 
-use super::{capsule::Capsule, plan::RagdollPlan};
+use super::{capsule::Capsule, plan::RagdollPlan, tuning::time_scale::MAX_OWN_SPEED_GAIN};
 use crate::{
     gravity::Gravity,
     math::{self, Mat4, Quat, Vec3},
@@ -135,6 +135,35 @@ impl Limbs {
             .zip(&self.plan.limbs)
             .map(|(limb, planned)| limb.velocity * planned.mass_fraction)
             .sum()
+    }
+
+    /// Takes back the speed that slowed time has made out of a push in the last step.
+    ///
+    /// A body that runs at a `time_scale` under 1 has its velocities divided by that after each
+    /// step. A push from a body at another time scale would grow by the same factor, and two such
+    /// bodies would drive each other ever faster. `before` has the limbs as they were before the
+    /// step. Returns whether it has changed any velocity.
+    pub fn undo_amplified_push(&mut self, before: &[LimbState], time_scale: f32) -> bool {
+        let speed = self.root_mean_square_speed(&self.states);
+        let excess = speed - self.root_mean_square_speed(before) - MAX_OWN_SPEED_GAIN;
+        let is_amplified = time_scale < 1.0 && excess > 0.0;
+        if is_amplified {
+            let factor = 1.0 - excess * (1.0 - time_scale) / speed;
+            for limb in &mut self.states {
+                limb.velocity *= factor;
+                limb.spin *= factor;
+            }
+        }
+        is_amplified
+    }
+
+    /// The one speed at which these limbs would have the kinetic energy of their movement.
+    fn root_mean_square_speed(&self, states: &[LimbState]) -> f32 {
+        let limbs = states.iter().zip(&self.plan.limbs);
+        let mean_square: f32 = limbs
+            .map(|(limb, planned)| limb.velocity.norm_squared() * planned.mass_fraction)
+            .sum();
+        mean_square.sqrt()
     }
 
     /// The matrix that takes a point on a limb from the model's bind pose to where it is now.

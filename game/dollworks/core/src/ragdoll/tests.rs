@@ -218,3 +218,22 @@ fn a_body_that_crumples_squats_and_bows_with_its_feet_on_the_floor() {
     assert!(movement_of(Role::Head).z > 0.1);
     assert!(movement_of(Role::LeftFoot).norm() < 0.15);
 }
+
+#[test]
+fn a_push_on_a_slowed_body_is_not_multiplied_by_its_slowness() {
+    let mut limbs = standing(USUAL_GIRTH);
+    let before = limbs.states.clone();
+    let time_scale = 0.1;
+    // The physics has given it 3 m/s.
+    for limb in &mut limbs.states {
+        limb.velocity = Vec3::x() * 3.0 / time_scale;
+    }
+
+    limbs.undo_amplified_push(&before, time_scale);
+
+    assert!(
+        (3.0..3.5).contains(&limbs.velocity().x),
+        "{}",
+        limbs.velocity()
+    );
+}

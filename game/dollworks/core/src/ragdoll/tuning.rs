@@ -186,6 +186,9 @@ pub mod time_scale {
     /// A ragdoll sits out a shorter physics step, in seconds. The solver divides by the step's
     /// length, and the impulses that it carries over from such a step would launch the body.
     pub const SHORTEST_STEP: f32 = 1e-5;
+    /// A slowed body that gains more speed than this in one step has been pushed by another. In
+    /// metres per second.
+    pub const MAX_OWN_SPEED_GAIN: f32 = 0.5;
     /// The smallest fraction of real time at which a ragdoll runs, so that it never stops.
     pub const MIN_TIME_SCALE: f32 = 0.01;
 

@@ -243,6 +243,9 @@ impl PhysicalRig {
         }
 
         if dt > 0.0 {
+            self.has_unwritten_velocities |= self
+                .limbs
+                .undo_amplified_push(&states_before, self.time_scale);
             let simulated_dt = dt * self.time_scale;
             self.detect_impacts(graph, &states_before, dt);
             if relocation.origin_shift.is_none() {
