@@ -157,7 +157,9 @@ fn each_of_ten_scenes_has_its_own_crowd_budget() {
 
 /// A fast ragdoll slows its own time, each by another factor.
 #[test]
-fn two_bodies_that_land_on_each_other_from_a_height_do_not_fly_off() {
+fn two_bodies_that_land_on_each_other_get_no_faster_than_their_drop_makes_them() {
+    // No body's hips start higher than 15 m.
+    let landing_speed = (2.0_f32 * 9.81 * 15.0).sqrt();
     let mut world = world_with_floor();
     for seed in 1..=20 {
         let pair = [0, 1].map(|upper| {
@@ -171,11 +173,19 @@ fn two_bodies_that_land_on_each_other_from_a_height_do_not_fly_off() {
         for doll in pair {
             world.ragdoll(doll).kill();
         }
-        world.run(200);
+        world.run(1);
 
+        for _ in 0..200 {
+            let before = pair.map(|doll| body_centre(&world, doll));
+            world.run(1);
+            let speed =
+                max_pairwise_gap(&before, &pair.map(|doll| body_centre(&world, doll))) / TICK;
+            assert!(
+                speed < landing_speed,
+                "seed {seed}: it moves at {speed} m/s"
+            );
+        }
         for doll in pair {
-            let distance = body_centre(&world, doll).norm();
-            assert!(distance < 8.0, "seed {seed}: it is {distance} m away");
             world.graph_mut().remove_node(doll);
         }
     }
