@@ -40,7 +40,7 @@ fn a_pooled_character_does_not_lock_loot_and_gets_no_second_copy_of_it() {
     let item = nearest_item(&world).unwrap();
 
     // The stall makes the pick-up take more than a tick on any machine.
-    let hoodie = Stalled::new(&world.load_model(HOODIE).unwrap());
+    let hoodie = Stalled::new(world.script::<DroppedItem>(item).item.as_ref().unwrap());
     world.manager(pooled).pick_up(item);
     world.run(1);
     assert_eq!(nearest_item(&world), None);
@@ -161,4 +161,53 @@ fn loot_keeps_the_speed_of_a_runner_or_a_train() {
             loot.lin_vel()
         );
     }
+}
+
+#[test]
+fn loot_lies_where_its_owner_fell_although_that_goes_at_once() {
+    let ways_to_go: [fn(&mut World, Handle<Node>); 3] = [
+        |world, doll| world.graph_mut().remove_node(doll),
+        |world, doll| {
+            world.graph_mut()[doll].set_enabled(false);
+        },
+        |world, doll| {
+            world.ragdoll(doll).reset();
+            world.place(doll, Vec3::x() * 30.0);
+        },
+    ];
+    for go in ways_to_go {
+        let mut world = world_with_floor();
+        let listener = world.listen();
+        let doll = add_dropper(&mut world);
+        world.settle(doll);
+        world.ragdoll(doll).kill();
+        world.run(1);
+
+        go(&mut world, doll);
+        world.run(30);
+
+        assert_eq!(loot_count(&world), 1);
+        assert!(DroppedItem::nearest(world.graph(), Vec3::zeros(), 2.0).is_some());
+        let events = &world.script::<Listener>(listener).equipment;
+        let is_drop =
+            |event: &&EquipmentEvent| matches!(event.change, EquipmentChange::Dropped(..));
+        assert_eq!(events.iter().filter(is_drop).count(), 1);
+    }
+}
+
+#[test]
+fn a_corpse_that_is_reset_and_killed_in_one_tick_drops_its_new_item() {
+    let mut world = world_with_floor();
+    let doll = add_dropper(&mut world);
+    world.settle(doll);
+    world.ragdoll(doll).kill();
+    let_drop(&mut world, doll);
+    world.equip(doll, Slot::Cloth, "hoodie");
+
+    world.ragdoll(doll).reset();
+    world.ragdoll(doll).kill();
+    let_drop(&mut world, doll);
+
+    assert_eq!(loot_count(&world), 2);
+    assert_eq!(world.look(doll), "doll");
 }

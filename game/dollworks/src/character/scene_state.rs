@@ -24,6 +24,8 @@ pub(crate) enum Stage {
     RagdollRequests,
     /// Enforces the limits of each Ragdoll Budget.
     RagdollBudgets,
+    /// Drops the loot of each character that has fallen in this pass.
+    Loot,
     /// Runs each pose pipeline. The enrolled node is the one that holds the pipeline.
     Poses,
     /// Swings the chains of each Springs script.

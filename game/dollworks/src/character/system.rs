@@ -13,6 +13,7 @@ use super::{
     tick::Tick,
 };
 use crate::{
+    equipment::loot,
     locomotion, pose,
     ragdoll::{self, physics::solver_boost::SolverBoost},
     runtime::Runtime,
@@ -85,6 +86,9 @@ fn run_pass(tick: &mut Tick) {
     loop {
         for character in tick.shared.take_enrolled(Stage::RagdollRequests) {
             ragdoll::controller::obey_requests(tick, character);
+        }
+        for character in tick.shared.take_enrolled(Stage::Loot) {
+            loot::drop_after_fall(tick, character);
         }
         ragdoll::budget::enforce_all(tick, &budgets);
         if !tick.shared.has_enrolled(Stage::RagdollRequests) {

@@ -8,6 +8,7 @@ use super::{
     catalog::Catalog,
     look::Look,
     look_updater::LookUpdater,
+    loot,
     manager_state::ManagerState,
     messages::{EquipmentChange, EquipmentEvent, EquipmentMessage, ItemRef},
     random_pick::TagRules,
@@ -35,7 +36,8 @@ use fyrox::{
     plugin::error::GameResult,
     scene::{graph::Graph, node::Node},
     script::{
-        ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
+        ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload,
+        ScriptMessageSender, ScriptTrait,
     },
 };
 use std::sync::Arc;
@@ -88,7 +90,7 @@ pub struct EquipmentManager {
     // What a save keeps of the state is the work that is unfinished.
     #[visit(rename = "Unfinished")]
     #[reflect(hidden)]
-    state: ManagerState,
+    pub(super) state: ManagerState,
 }
 
 impl Default for EquipmentManager {
@@ -277,7 +279,7 @@ impl EquipmentManager {
     pub(crate) fn owes_loot(&self) -> bool {
         self.state.skeleton.is_some()
             && self.slots.iter().any(|settings| settings.drop_at_death)
-            && (!self.state.has_dropped_loot || self.state.requests.has_transfer())
+            && !self.state.has_dropped_loot
     }
 
     /// The fit of each item that it has put in a hand of this body.
@@ -417,16 +419,10 @@ impl EquipmentManager {
         );
     }
 
-    /// Sends an event for each change that the update has recorded.
-    fn send_events(&mut self, ctx: &mut ScriptContext) {
+    /// Sends an event for each change that has been recorded.
+    pub(super) fn send_events(&mut self, sender: &ScriptMessageSender, character: Handle<Node>) {
         for change in self.state.unsent_changes.drain(..) {
-            if matches!(change, EquipmentChange::Character(_)) {
-                notify_ragdolls(&mut ctx.scene.graph, ctx.handle);
-            }
-            ctx.message_sender.send_global(EquipmentEvent {
-                character: ctx.handle,
-                change,
-            });
+            sender.send_global(EquipmentEvent { character, change });
         }
     }
 }
@@ -455,8 +451,8 @@ impl ScriptTrait for EquipmentManager {
         let atlas_size = self.checked_atlas_size(ctx);
         self.watch_for_changes(&mut ctx.scene.graph, ctx.handle);
         // Keep what is worn in step with the body, as in the weights of its blend shapes.
-        self.state
-            .follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots);
+        self.state.follow_body(&mut ctx.scene.graph, ctx.handle);
+        loot::drop_if_overdue(self, &mut ctx.scene.graph, ctx.dt);
         self.state.set_options(LookOptions {
             hide_skin: *self.hide_skin,
             combine: *self.combine,
@@ -476,10 +472,16 @@ impl ScriptTrait for EquipmentManager {
         self.overlook_changes(&ctx.scene.graph);
         if is_first_update {
             // Only now is the skeleton known, by which it tells whether the character is alive.
-            self.state
-                .drop_items_at_death(&ctx.scene.graph, &self.slots);
+            loot::drop_if_overdue(self, &mut ctx.scene.graph, ctx.dt);
         }
-        self.send_events(ctx);
+        let changes = &self.state.unsent_changes;
+        if changes
+            .iter()
+            .any(|change| matches!(change, EquipmentChange::Character(_)))
+        {
+            notify_ragdolls(&mut ctx.scene.graph, ctx.handle);
+        }
+        self.send_events(ctx.message_sender, ctx.handle);
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use super::{
     pending::PendingLook,
     request_handler::SlotCursor,
     request_queue::RequestQueue,
-    slot::{Slot, SlotSettings},
+    slot::Slot,
     topic::Topic,
     worn_item::WornItem,
 };
@@ -21,7 +21,6 @@ use crate::{
     character::{bones, system},
     crowd::{lod::BoneNeed, packed},
     mesh::{LookOptions, Masks, Worn, masks, pipeline::LookJob},
-    pose::limp,
     problem::{Problem, Problems},
     skeleton::Skeleton,
 };
@@ -149,16 +148,10 @@ impl ManagerState {
     }
 
     /// Keeps what is worn in step with the body. Call it on every tick.
-    pub fn follow_body(
-        &mut self,
-        graph: &mut Graph,
-        character: Handle<Node>,
-        slots: &[SlotSettings],
-    ) {
+    pub fn follow_body(&mut self, graph: &mut Graph, character: Handle<Node>) {
         self.worn_meshes.follow_shapes(graph);
         self.sync_parked_body_packing(graph, character);
         self.update_attached_items(graph, character);
-        self.drop_items_at_death(graph, slots);
     }
 
     /// Begins the look anew, since the game has changed the items under Slots.
@@ -248,31 +241,6 @@ impl ManagerState {
         // Items in the hands are sized for the body's scale, so a new scale needs a new look.
         if self.attached_items.detect_rescale(graph, host) {
             self.requests.push(EquipmentMessage::Refresh);
-        }
-    }
-
-    /// Queues a drop for each filled slot that has Drop At Death, once each time it goes down. It waits until
-    /// all that the character was to wear is on show.
-    pub fn drop_items_at_death(&mut self, graph: &Graph, slots: &[SlotSettings]) {
-        let Some(host) = &self.skeleton else {
-            return;
-        };
-        let has_loot = !self.is_preview && slots.iter().any(|settings| settings.drop_at_death);
-        // A body is limp while some ragdoll's script holds it so.
-        if !has_loot || limp::holder(graph, host).is_none() {
-            self.has_dropped_loot = false;
-            return;
-        }
-        if self.has_dropped_loot || !self.is_ready() {
-            return;
-        }
-
-        self.has_dropped_loot = true;
-        for settings in slots {
-            if settings.drop_at_death && self.shown_item_in(&settings.slot).is_some() {
-                self.requests
-                    .push(EquipmentMessage::DropItem(settings.slot.clone()));
-            }
         }
     }
 }

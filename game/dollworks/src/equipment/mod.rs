@@ -20,6 +20,7 @@ mod loading;
 mod look;
 mod look_file;
 mod look_updater;
+pub(crate) mod loot;
 mod manager;
 mod manager_state;
 mod maps;

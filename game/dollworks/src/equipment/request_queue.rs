@@ -31,11 +31,6 @@ impl RequestQueue {
         !self.waiting.is_empty()
     }
 
-    /// Whether a drop or a pick-up has yet to happen.
-    pub fn has_transfer(&self) -> bool {
-        self.all().any(EquipmentMessage::is_transfer)
-    }
-
     /// Returns the waiting requests up to the first drop or pick-up, which are then in progress.
     /// With `may_transfer`, a drop or a pick-up at the very front is returned by itself.
     pub fn begin_next(&mut self, may_transfer: bool) -> Vec<EquipmentMessage> {

@@ -1,7 +1,7 @@
 //! Moves an item from a wearer to the ground, or from the ground to a wearer.
 //!
 //! Each transfer gets a pending look to itself. The ground changes in the tick in which that look
-//! is shown, so an item is never in both places or in neither.
+//! is shown, so an item is never in both places or in neither. Only loot does not wait for its look.
 //!
 //! A "look" is a body with all of its items. It is "pending" while it is prepared, and then "on
 //! show". An item's "mounts" are the pivots that its lights, sounds and scripts hang under.
@@ -137,8 +137,8 @@ pub(super) fn claim(
     })
 }
 
-/// Drops the slot's current item, and removes the picked-up one from the world. Call it just before
-/// the new look is shown. `folder` is the catalog's, and `dt` is the length of a tick in seconds.
+/// Drops the slot's current item, and removes the picked-up one from the world. Call it while the
+/// old look is still on show. `folder` is the catalog's, and `dt` is the length of a tick in seconds.
 pub(super) fn carry_out(
     state: &mut ManagerState,
     graph: &mut Graph,

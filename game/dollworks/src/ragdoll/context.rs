@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     character::{Tick, bones},
+    equipment::loot,
     math::{Mat4, Vec3},
     pose::{limp::HeldLimp, runner, stages::PhysicsInput},
     problem::{Problem, Problems},
@@ -252,7 +253,7 @@ impl Context<'_, '_> {
         StdRng::seed_from_u64(generator_seed)
     }
 
-    /// Sends a [`RagdollEvent`] to the game, and records it for the budgets.
+    /// Sends a [`RagdollEvent`] to the game, and tells the budgets and the body's equipment.
     pub fn announce(&mut self, change: RagdollChange) {
         let event = RagdollEvent {
             character: self.body.character,
@@ -260,6 +261,14 @@ impl Context<'_, '_> {
         };
         self.tick.sender.send_global(event);
         self.tick.shared.ragdoll_events.push(event);
+
+        if let Some(skeleton) = &self.body.skeleton {
+            match change {
+                RagdollChange::Fell => loot::note_fall(self.tick, skeleton),
+                RagdollChange::Revived => loot::note_revival(self.tick.graph, skeleton),
+                _ => {}
+            }
+        }
     }
 
     /// Brings the bone nodes back, if a Crowd Budget has packed them out of the graph.

@@ -473,7 +473,7 @@ impl RagdollController {
     /// The velocity of the body as a whole, in the world. It is zero for a frozen corpse.
     pub(crate) fn body_velocity(&self) -> Vec3 {
         match &self.runtime.phase {
-            Phase::Falling(fall) => fall.rig().motion()[0].velocity,
+            Phase::Falling(fall) => fall.rig().velocity(),
             Phase::Frozen(_) => Vec3::zeros(),
             Phase::Alive(_) | Phase::GettingUp(..) => {
                 self.runtime.body.velocity_tracker.root_velocity()

@@ -640,6 +640,11 @@ impl PhysicalRig {
             .collect()
     }
 
+    /// The velocity of the body's centre of mass, in the world.
+    pub fn velocity(&self) -> Vec3 {
+        self.limbs.velocity() + self.body_under.velocity.unwrap_or_default()
+    }
+
     /// Where the limbs are, and how they move relative to the ground.
     pub fn limbs(&self) -> &Limbs {
         &self.limbs
