@@ -301,3 +301,26 @@ fn an_item_that_a_body_only_borrows_is_a_warning() {
     let starts: Vec<_> = reports.filter_map(|line| line.split(',').next()).collect();
     assert_eq!(starts, ["Warning: on burly", "on doll"], "{said}");
 }
+
+#[test]
+fn check_warns_of_an_avatar_whose_terms_forbid_shipping_it_and_try_prints_them() {
+    let project = tempfile::TempDir::new().unwrap();
+    let avatar =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/faults/aim_sleeves.vrm");
+    fs::create_dir_all(project.path().join("data")).unwrap();
+    fs::copy(avatar, project.path().join("data/avatar.vrm")).unwrap();
+
+    let checked = editor(&project, &["check"]).said();
+    let warning =
+        "Warning: data/avatar.vrm: its terms of use do not allow use by anyone, or redistribution";
+    assert!(checked.contains(warning), "{checked}");
+
+    let tried = editor(&project, &["try", "data/avatar.vrm", "--obj", "out.obj"]).said();
+    for words in [
+        "Terms of use of \"test\"",
+        "https://vrm.dev/licenses/1.0/",
+        "Not allowed: use by anyone",
+    ] {
+        assert!(tried.contains(words), "no \"{words}\" in: {tried}");
+    }
+}

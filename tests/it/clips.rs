@@ -98,8 +98,9 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
         for [from, to] in [
             ["LeftUpperArm", "LeftForearm"],
             ["RightForearm", "RightHand"],
-            ["LeftThigh", "LeftShin"],
-            ["RightShin", "RightFoot"],
+            // A knee bends more or less, to keep the sole on the floor.
+            ["LeftThigh", "LeftFoot"],
+            ["RightThigh", "RightFoot"],
         ] {
             let [retargeted, original] = [host, source]
                 .map(|character| world.position(character, to) - world.position(character, from));

@@ -120,7 +120,7 @@ fn both_versions_face_ahead_follow_their_own_map_and_fall() {
 }
 
 #[test]
-fn springs_are_kept_by_the_names_of_their_bones_and_mtoon_is_named() {
+fn springs_are_kept_by_the_names_of_their_bones_and_nothing_is_left_out() {
     // This lock keeps other tests from switching the log off meanwhile.
     let _log = hold_log();
     for version in [0, 1] {
@@ -150,11 +150,7 @@ fn springs_are_kept_by_the_names_of_their_bones_and_mtoon_is_named() {
             json!({ "VRMC_springBone": { "springs": [spring] } })
         };
         assert_eq!(serde_json::from_str::<Value>(text).unwrap(), expected);
-        assert!(
-            log_lines_with(&name)
-                .concat()
-                .contains("MToon is drawn as a matt material")
-        );
+        assert_eq!(log_lines_with(&name), [""; 0]);
     }
 }
 

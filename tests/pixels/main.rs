@@ -1,9 +1,11 @@
 //! Materials, tested on rendered pixels. A test that cannot run here is reported as ignored.
 
+mod colours;
 mod crowds;
 mod files;
 mod materials;
 mod outfits;
+mod toon;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -38,6 +40,8 @@ fn main() -> ExitCode {
         |test: &Test| filters.is_empty() || filters.iter().any(|filter| test.name.contains(filter));
 
     let mut tests = [
+        colours::TESTS,
+        toon::TESTS,
         crowds::TESTS,
         files::TESTS,
         materials::TESTS,

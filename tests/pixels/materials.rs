@@ -380,8 +380,6 @@ fn mtoon_is_lit_with_its_own_colour_and_cutoff(world: &mut World) {
             "pbrMetallicRoughness": fading(glb),
         })
     });
-    let wanted = quarters(&alone(world, &plain, VIEW));
-
     let mut vrm0 = square(|_| json!({ "extensions": { "KHR_materials_unlit": {} } }));
     // MToon is VRM's toon shader. Its blend mode 1 is a cutout, and its cull mode 0 draws both
     // sides.
@@ -394,12 +392,15 @@ fn mtoon_is_lit_with_its_own_colour_and_cutoff(world: &mut World) {
     vrm1.json["materials"][0]["extensions"] =
         json!({ "KHR_materials_unlit": {}, "VRMC_materials_mtoon": {} });
 
+    let mut colours = Vec::new();
     // A VRM 0 model is turned round on import, so its square is seen from behind.
     for (glb, side) in [(vrm0, -1.0), (vrm1, 1.0)] {
         clear_scene(world);
         world.spawn(write_temporary(world, &glb, "vrm"));
         let photo = photo(world, VIEW);
-        assert_alike(photo.at(0.375 * side, 1.0), wanted[3], 3.0, "matt");
+        colours.push(photo.at(0.375 * side, 1.0));
         assert_eq!(photo.at(0.125 * side, 1.0), photo.background());
     }
+    assert_eq!(dominant_channels(colours[0]), "r");
+    assert_alike(colours[0], colours[1], 3.0, "the two versions");
 }

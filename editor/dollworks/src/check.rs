@@ -13,8 +13,10 @@ use dollworks::{
     equipment::{Catalog, EquipmentManager, Outfit, Slot, SlotSettings},
     import,
     orbit_camera::OrbitCamera,
+    problem::ProblemKind,
     skeleton::{self, Skeleton},
     springs::Springs,
+    tooling::TermsOfUse,
 };
 use fyrox::{
     asset::collect_used_resources,
@@ -148,10 +150,32 @@ impl Checker {
         };
         match loaded {
             Ok(model) if is_scene => self.check_scene(&model, path),
-            Ok(_) => {}
+            Ok(model) => self.check_model(&model, path),
             Err(problem) => {
                 self.problems.insert(problem.to_string());
             }
+        }
+    }
+
+    /// Checks that a body can move, and warns if its author's terms may forbid shipping it.
+    fn check_model(&mut self, model: &ModelResource, path: &Path) {
+        let name = path.display();
+        let model = model.data_ref();
+        let graph = &model.get_scene().graph;
+
+        if let Some(terms) = TermsOfUse::of(&graph[graph.get_root()]) {
+            let bars = terms.bars_to_shipping();
+            if !bars.is_empty() {
+                self.warnings.insert(format!(
+                "{name}: its terms of use do not allow {}. Get its author's permission before you ship it.",
+                bars.join(", or ")
+            ));
+            }
+        }
+        if let Err(problem) = quietly(|| Skeleton::of_host(graph, graph.get_root()))
+            && problem.kind == ProblemKind::NoSkinWeights
+        {
+            self.problems.insert(format!("{name}: {}", problem.message));
         }
     }
 

@@ -11,6 +11,7 @@ use crate::{
     equipment::{DroppedItem, EquipmentManager, Outfit},
     import,
     locomotion::Locomotion,
+    material::extra_draws::ExtraDraws,
     orbit_camera::OrbitCamera,
     packs,
     pose::{clip_player::ClipPlayer, runner::PoseRunner},
@@ -111,6 +112,9 @@ pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     ctx.serialization_context
         .node_constructors
         .add_custom(Packed::type_uuid(), Packed::constructor());
+    ctx.serialization_context
+        .node_constructors
+        .add_custom(ExtraDraws::type_uuid(), ExtraDraws::constructor());
 
     for kind in SCRIPT_KINDS.iter() {
         let constructor = ScriptConstructor {

@@ -4,10 +4,13 @@
 pub use crate::{
     character::add_character_scripts,
     equipment::tools::{Grasp, draw_icon, hold_on},
+    import::terms::TermsOfUse,
+    material::extra_draws::add_if_needed as add_extra_draws,
     mesh::{Fitted, Fitting, Masks, wear_held, wear_tailored},
     scripts::{is_previewed, problems},
     skeleton::height::height_factor,
     text::capitalised,
+    workarounds::many_shapes::with_blend_shapes,
 };
 
 /// The text of the library's licence, which must go with every copy of a game.

@@ -159,7 +159,10 @@ impl Pages {
             None => catalog
                 .characters()
                 .iter()
-                .map(|body| body.name.clone())
+                .flat_map(|body| match manager.bodies_in_file() {
+                    in_file if in_file.first() == Some(&body.name) => in_file.to_vec(),
+                    _ => vec![body.name.clone()],
+                })
                 .collect(),
         };
         let page = Page {

@@ -4,6 +4,7 @@
 //! with its items, their colours and its shape. A corpse is frozen once it keeps its pose with no
 //! physics.
 
+mod clips;
 mod listener;
 mod log;
 mod saving;

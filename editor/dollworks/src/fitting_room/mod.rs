@@ -15,8 +15,6 @@ use self::{
     part::{Object, Part},
 };
 use crate::stage::{Stage, TICK};
-use dollworks::tooling;
-use dollworks::tooling::Fitting;
 use dollworks::{
     import,
     math::{Quat, Vec3},
@@ -24,6 +22,7 @@ use dollworks::{
     ragdoll::{Blast, RagdollController, RagdollState},
     skeleton::{self, Fit, FitOptions, Skeleton, Worn},
     springs::Springs,
+    tooling::{self, Fitting, TermsOfUse},
 };
 use fyrox::{
     core::{
@@ -35,8 +34,11 @@ use fyrox::{
     event_loop::EventLoop,
     graph::SceneGraph,
     resource::model::{ModelResource, ModelResourceExtension},
-    scene::animation::{Animation, AnimationContainer},
-    scene::{animation::AnimationPoseExt, mesh::Mesh, node::Node},
+    scene::{
+        animation::{Animation, AnimationContainer, AnimationPoseExt},
+        mesh::Mesh,
+        node::Node,
+    },
 };
 use std::{
     error::Error,
@@ -212,7 +214,10 @@ impl Room {
 
         // A body with no skeleton can still be shown, as long as nothing is put on it.
         let host = room.skeleton(&request.body);
-        print!("{}", report::body(&request.body, host.as_ref().ok()));
+        print!("{}", report::body(&request.body, &host));
+        if let Some(terms) = TermsOfUse::of(&room.stage.graph()[body]) {
+            print!("{terms}");
+        }
 
         let clip_file = request.clip_file();
         let mut to_tailor = Vec::new();
@@ -417,8 +422,8 @@ impl Room {
         Ok(())
     }
 
-    /// The meshes that belong to no part. While anything is held, hidden ones are left out,
-    /// because a held item hides the body's rigid meshes that it replaces, such as another sword.
+    /// The visible meshes that belong to no part. A file may have hidden ones, and a held item hides
+    /// the body's rigid meshes that it replaces, such as another sword.
     fn body_meshes(&self) -> Vec<Handle<Node>> {
         let is_of_part = |node: &Handle<Node>| {
             self.parts
@@ -429,7 +434,7 @@ impl Room {
             .graph()
             .pair_iter()
             .filter(|(_, node)| node.cast::<Mesh>().is_some())
-            .filter(|(_, node)| self.held_count == 0 || node.visibility())
+            .filter(|(_, node)| node.visibility() && node.global_visibility())
             .map(|(handle, _)| handle)
             .filter(|handle| !is_of_part(handle))
             .collect()

@@ -5,6 +5,7 @@
 //! `bones` list holds all of its model's nodes, and `joints` gives the indices of the real bones.
 
 use dollworks::{
+    problem::{Problem, ProblemKind},
     ragdoll::fit_limbs,
     skeleton::{Fit, MatchKind, Rig, Role, Skeleton},
     springs::{SpringPreset, Springs},
@@ -13,9 +14,13 @@ use fyrox::scene::graph::Graph;
 use std::path::Path;
 
 /// Describes a body: how many bones it has, whether it is a humanoid, and which bone has each role.
-pub(super) fn body(path: &Path, host: Option<&Skeleton>) -> String {
-    let Some(rig) = host.map(|host| &host.rig) else {
-        return format!("{}: no bones\n", path.display());
+pub(super) fn body(path: &Path, host: &Result<Skeleton, Problem>) -> String {
+    let rig = match host {
+        Ok(host) => &host.rig,
+        Err(problem) if problem.kind == ProblemKind::NoSkinWeights => {
+            return format!("{}: {}\n", path.display(), problem.message);
+        }
+        Err(_) => return format!("{}: no bones\n", path.display()),
     };
     let kind = match rig.humanoid.incomplete_reason() {
         Some(reason) => format!("no humanoid: {reason}"),

@@ -6,6 +6,7 @@
 //! The subjects are the nodes that have such scripts, and `extra` is a body that only the rehearsal
 //! has.
 
+use dollworks::tooling::{add_extra_draws, with_blend_shapes};
 use fyrox::{
     core::pool::Handle,
     fxhash::FxHashMap,
@@ -63,6 +64,7 @@ impl Mirror {
                 mirror.copy_mesh(handle, mesh, source, scene);
             }
         }
+        add_extra_draws(scene, root);
         mirror
     }
 
@@ -125,9 +127,8 @@ impl Mirror {
             .with_name(mesh.name())
             .with_frustum_culling(false)
             .with_cast_shadows(mesh.cast_shadows());
-        let copy = MeshBuilder::new(base)
+        let copy = with_blend_shapes(MeshBuilder::new(base), mesh.blend_shapes().into())
             .with_surfaces(surfaces)
-            .with_blend_shapes(mesh.blend_shapes().into())
             .with_render_path(mesh.render_path())
             .build(scene);
         let pivot = self.pivot_for(handle, source, scene);

@@ -29,6 +29,8 @@ pub enum ProblemKind {
     NoItem,
     /// A chain of bones cannot swing as its model has it.
     BadChain,
+    /// A body has bones, but its mesh is not bound to them.
+    NoSkinWeights,
 }
 
 /// Something that went wrong, and how to fix it. It prints as `subject: message`.

@@ -3,7 +3,6 @@
 //! Lengths are in metres. A body stands on the origin, with Y up and X to its left.
 
 use crate::{
-    animation::{LocalPose, Pose},
     math::{self, Mat4, Quat, Vec3},
     mesh::{Geometry, GeometryStore, SharedGeometry, Vertex, skinning},
     rig::{Bone, BoneKind, Joint, Rig, Skin, SkinnedSurface},
@@ -120,17 +119,6 @@ pub fn in_a_pose(position: Vec3) -> Vec3 {
     let shoulder = Vec3::new(0.2 * side, 1.45, 0.0);
     let lowering = Quat::new(Vec3::z() * (-FRAC_PI_4 * side));
     shoulder + lowering * (position - shoulder)
-}
-
-/// The pose in which a rig rests, at the world's origin.
-pub fn rest_pose(rig: &Arc<Rig>) -> Pose {
-    let mut locals = Vec::new();
-    for bone in &rig.bones {
-        let parent = &rig.bones[bone.parent.unwrap_or(0)];
-        let local = math::inverse(&parent.rest) * bone.rest;
-        locals.push(LocalPose::from_matrix(&local));
-    }
-    Pose::new(rig.clone(), Mat4::identity(), locals)
 }
 
 /// Asserts that two points are within `tolerance` of each other.

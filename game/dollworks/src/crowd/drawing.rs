@@ -3,13 +3,17 @@
 //! The pose is a plain array of transforms. Geometry and materials are shared with the original
 //! meshes, except that a surface with morph targets gets a copy of its material.
 
-use crate::math::{self, Mat4};
+use crate::{
+    material::extra_draws,
+    math::{self, Mat4},
+    workarounds::many_shapes,
+};
 use dollworks_core::simd::{self, Affine};
 use fyrox::{
     core::{math::aabb::AxisAlignedBoundingBox, pool::Handle},
     graph::SceneGraph,
     graphics::ElementRange,
-    material::{MaterialResource, MaterialResourceExtension},
+    material::MaterialResource,
     renderer::{
         self,
         bundle::{RenderContext, SurfaceInstanceData},
@@ -25,9 +29,6 @@ use fyrox::{
         node::{Node, NodeTrait},
     },
 };
-
-/// The weight of a morph target at full strength on a mesh node. A shader takes 1 for that.
-const FULL_MORPH_WEIGHT: f32 = 100.0;
 
 /// All that is needed to draw a packed body, in the space of the model's root.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +60,7 @@ struct DrawnSurface {
     mesh_transform: BoneOffset,
     /// The surface's bone palette, with the inverse bind matrices. It is empty for a rigid surface.
     skin: Vec<BoneOffset>,
-    /// The weight of each morph target, where 1 is full strength.
+    /// The weights of the morph targets, as the shader takes them.
     morph_weights: Vec<f32>,
 }
 
@@ -87,12 +88,18 @@ impl Drawing {
                 .bounds
                 .add_box(mesh.world_bounding_box().transform(&world_to_model));
             for surface in mesh.surfaces() {
-                let is_loaded = surface.data_ref().is_ok();
-                if is_loaded {
-                    drawing
-                        .surfaces
-                        .push(DrawnSurface::new(graph, bones, mesh, surface));
+                if !surface.data_ref().is_ok() {
+                    continue;
                 }
+                let drawn = DrawnSurface::new(graph, bones, mesh, surface);
+                if let Some(material) = extra_draws::outline_material(mesh, surface) {
+                    drawing.surfaces.push(DrawnSurface {
+                        material,
+                        casts_shadows: false,
+                        ..drawn.clone()
+                    });
+                }
+                drawing.surfaces.push(drawn);
             }
         }
         drawing
@@ -162,17 +169,13 @@ impl DrawnSurface {
         };
         Self {
             data: surface.data(),
-            material: material_with_morph_targets(surface),
+            material: extra_draws::material_with_morph_targets(surface, surface.material()),
             render_path: mesh.render_path(),
             render_mask: *mesh.render_mask,
             casts_shadows: mesh.cast_shadows(),
             mesh_transform: BoneOffset::new(graph, bones, mesh.handle(), Mat4::identity()),
             skin: surface.bones().iter().map(palette_entry).collect(),
-            morph_weights: mesh
-                .blend_shapes()
-                .iter()
-                .map(|shape| shape.weight / FULL_MORPH_WEIGHT)
-                .collect(),
+            morph_weights: many_shapes::shader_weights(mesh),
         }
     }
 }
@@ -206,23 +209,4 @@ fn transform_in_ancestor(graph: &Graph, node: Handle<Node>, tops: &[Handle<Node>
         .fold(Mat4::identity(), |below, ancestor| {
             graph[ancestor].local_transform().matrix() * below
         })
-}
-
-/// Returns the surface's material. A shader reads morph targets from a texture in its material, so
-/// a surface that has any gets a copy with that texture bound.
-fn material_with_morph_targets(surface: &Surface) -> MaterialResource {
-    let data = surface.data_ref().data_ref();
-    let morph_texture = data
-        .blend_shapes_container
-        .as_ref()
-        .and_then(|container| container.blend_shape_storage.clone());
-    let Some(morph_texture) = morph_texture.filter(|_| surface.material().is_ok()) else {
-        return surface.material().clone();
-    };
-
-    let material = surface.material().deep_copy();
-    material
-        .data_ref()
-        .bind("blendShapesStorage", morph_texture);
-    material
 }

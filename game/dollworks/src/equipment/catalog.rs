@@ -14,6 +14,7 @@
 //! character has for one slot. A "lender" is a character whose items others may wear too.
 
 use super::{
+    body_names::folder_of,
     names::{key, same_name},
     shelf::{Item, SlotItems, natural_order, stem},
     slot::Slot,
@@ -80,7 +81,7 @@ impl ShelfKey {
     /// Takes names in any letter case.
     fn from_names(owner: &str, slot: &str) -> Self {
         Self {
-            owner: key(owner),
+            owner: key(folder_of(owner)),
             slot: key(slot),
         }
     }
@@ -203,7 +204,7 @@ impl Catalog {
         let owner = if character.is_empty() {
             SHARED
         } else {
-            character
+            folder_of(character)
         };
         self.folder.join(owner).join(slot.name().to_lowercase())
     }
@@ -213,11 +214,11 @@ impl Catalog {
         &self.characters
     }
 
-    /// Finds a character by its name, in any letter case.
+    /// Finds a character by its name, in any letter case. `pack/Knight` finds `pack`.
     pub fn character(&self, name: &str) -> Option<&Character> {
         self.characters
             .iter()
-            .find(|character| same_name(&character.name, name))
+            .find(|character| same_name(&character.name, folder_of(name)))
     }
 
     /// The slots for which a character has any item.
@@ -225,7 +226,9 @@ impl Catalog {
         let names: BTreeSet<_> = self
             .shelves
             .keys()
-            .filter(|ShelfKey { owner, .. }| owner == SHARED || same_name(owner, character))
+            .filter(|ShelfKey { owner, .. }| {
+                owner == SHARED || same_name(owner, folder_of(character))
+            })
             .map(|shelf_key| &shelf_key.slot)
             .collect();
         names.into_iter().map(|name| Slot::named(name)).collect()
@@ -298,16 +301,20 @@ impl Catalog {
         for (&id, path) in files {
             match &path_parts(folder, path)[..] {
                 [name, _file] if import::is_model(path) && !same_name(name, SHARED) => {
-                    body_candidates.push(Character {
-                        name: name.clone(),
-                        body: path.clone(),
-                        id,
-                    });
+                    if !import::holds_only_clips(path) {
+                        body_candidates.push(Character {
+                            name: name.clone(),
+                            body: path.clone(),
+                            id,
+                        });
+                    }
                     if !import::has_extension(path, "rgs") {
                         models.push(path.clone());
                     }
                 }
-                [owner, slot, _file] if import::is_model(path) => {
+                [owner, slot, _file]
+                    if import::is_model(path) && !import::holds_only_clips(path) =>
+                {
                     let shelf_key = ShelfKey::from_names(owner, slot);
                     items
                         .entry(shelf_key)

@@ -14,11 +14,12 @@
 //! log it, and queue a `Refused` event for it.
 
 use super::{
-    attached_items, body_shape, body_swap,
+    attached_items, body_names, body_shape, body_swap,
     catalog::Catalog,
     loading,
     manager_state::ManagerState,
     messages::{EquipmentChange, EquipmentMessage},
+    names::same_name,
     pending::{NextBody, NextMeshes, PendingLook, SlotChoice},
     random_pick::TagRules,
     request_handler::RequestHandler,
@@ -154,11 +155,18 @@ impl LookUpdater<'_> {
         let catalog = self.catalog();
         self.state.character =
             character_name(&self.scene.graph, &skeleton, &catalog, self.resources);
+        self.list_bodies_in_file(skeleton.root());
         if is_first_update {
             self.clear_leftovers(&skeleton);
         }
         self.state.skeleton = Some(skeleton);
         Ok(())
+    }
+
+    /// Records which bodies the model at `root` has. Call it whenever the body on show changes.
+    fn list_bodies_in_file(&mut self, root: Handle<Node>) {
+        let folder = body_names::folder_of(&self.state.character);
+        self.state.bodies_in_file = body_names::all(&self.scene.graph, root, folder);
     }
 
     /// Removes the meshes that a saved or copied character brings along, and keeps its items'
@@ -193,6 +201,7 @@ impl LookUpdater<'_> {
             pending_look: look,
             resources: self.resources,
             node_name: &node_name,
+            bodies_in_file: &self.state.bodies_in_file,
             slot_cursors: &mut self.state.slot_cursors,
             humanoids_only: self.humanoids_only,
             shape_limits: self.shape_limits,
@@ -326,7 +335,8 @@ impl LookUpdater<'_> {
     /// Moves the look's body from `Loading` to `Parked`, once its file has loaded. The body that
     /// the designer placed is reused if it is the wanted one.
     fn prepare_body(&mut self, look: &mut PendingLook) -> Result<(), Problem> {
-        if look.character == self.state.character {
+        if same_name(&look.character, &self.state.character) {
+            look.character.clone_from(&self.state.character);
             look.body = NextBody::Same;
         }
         let NextBody::Loading(model) = &look.body else {
@@ -355,7 +365,14 @@ impl LookUpdater<'_> {
 
         let root = match self.parked_original_named(&look.character, &look.catalog) {
             Some(original) => original,
-            None => body_swap::spawn_parked(self.scene, self.node, model),
+            None => {
+                let root = body_swap::spawn_parked(self.scene, self.node, model);
+                look.character = body_names::show(&mut self.scene.graph, root, &look.character)
+                    .map_err(|message| {
+                        Problem::new(ProblemKind::NotInCatalog, path.display(), message)
+                    })?;
+                root
+            }
         };
         let skeleton = self
             .shared
@@ -547,6 +564,7 @@ impl LookUpdater<'_> {
         body_swap::swap(graph, self.node, old_body, *new_body);
 
         self.state.character = character.into();
+        self.list_bodies_in_file(*new_body);
         self.state
             .unsent_changes
             .push(EquipmentChange::Character(character.into()));
@@ -674,8 +692,8 @@ fn character_name(
         .into_iter()
         .chain(prefabs)
         .filter_map(|model| resources.resource_path(model));
-    paths
-        .find_map(|path| catalog.folder_character_name(&path))
-        .unwrap_or_default()
-        .into()
+    match paths.find_map(|path| catalog.folder_character_name(&path)) {
+        Some(folder) => body_names::shown(graph, skeleton.root(), folder),
+        None => String::new(),
+    }
 }

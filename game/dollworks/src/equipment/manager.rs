@@ -236,6 +236,12 @@ impl EquipmentManager {
         &self.state.character
     }
 
+    /// Returns the names of the bodies in the file of the one on show. A file with several characters
+    /// on one skeleton has one for each, such as `pack` and `pack/Knight`.
+    pub fn bodies_in_file(&self) -> &[String] {
+        &self.state.bodies_in_file
+    }
+
     /// Returns the look that is on show, without anything that is still loading.
     pub fn look(&self) -> Look {
         let mut look = Look::new(self.character()).with_shape(self.state.shown_shape.clone());

@@ -41,6 +41,8 @@ pub(super) struct ManagerState {
     pub pending_look: Option<Box<PendingLook>>,
     /// The catalog's name for the body on show. It is empty for a body from elsewhere.
     pub character: String,
+    /// The names of all the bodies in that body's file.
+    pub bodies_in_file: Vec<String>,
     /// The items of the look on show.
     pub shown_items: Vec<WornItem>,
     /// The body shape on show.

@@ -4,7 +4,7 @@
 //! list of the items that one character has for one slot.
 
 use super::{
-    body_shape,
+    body_names, body_shape,
     catalog::Character,
     look::Look,
     messages::{EquipmentMessage, ItemRef},
@@ -45,6 +45,8 @@ pub(super) struct RequestHandler<'a> {
     pub resources: &'a ResourceManager,
     /// The name of the character's node, which is the subject of problems.
     pub node_name: &'a str,
+    /// The names of the bodies in the file of the body on show. Most files have one.
+    pub bodies_in_file: &'a [String],
     /// At most one cursor for each slot.
     pub slot_cursors: &'a mut Vec<SlotCursor>,
     /// Whether steps and random looks skip the bodies that the catalog lists as rejected: those
@@ -265,10 +267,11 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::NotInCatalog, message));
         };
 
-        if character.name != self.pending_look.character {
+        let name = body_names::in_folder(&character.name, name);
+        if !same_name(&name, &self.pending_look.character) {
             let model = import::request(self.resources, &character.body)?;
             self.pending_look.body = NextBody::Loading(model);
-            self.pending_look.character = character.name.clone();
+            self.pending_look.character = name;
             // The shape was chosen for the old body. What the new one cannot have goes unreported.
             self.pending_look.is_shape_optional = true;
         }
@@ -310,10 +313,20 @@ impl RequestHandler<'_> {
 
     /// Changes to the next usable character if `step` is 1, or to the previous one if it is -1.
     fn step_character(&mut self, step: isize) -> Result<(), Problem> {
+        let current = &self.pending_look.character;
+        let next_in_file = self
+            .bodies_in_file
+            .iter()
+            .position(|name| same_name(name, current))
+            .and_then(|index| self.bodies_in_file.get(index.checked_add_signed(step)?));
+        if let Some(name) = next_in_file {
+            return self.change_character(name);
+        }
+
         let characters = self.pending_look.catalog.characters();
         let current_index = characters
             .iter()
-            .position(|character| character.name == self.pending_look.character);
+            .position(|character| character.name == body_names::folder_of(current));
         let candidates = (1..=characters.len() as isize)
             .filter_map(|distance| step_wrapping(characters, current_index, step * distance));
 

@@ -57,7 +57,13 @@ pub(super) fn kind<'a>(
     }
 
     let named_slot = slot_named_in_path(path, slots);
-    let Ok(Skeleton { rig, .. }) = Skeleton::of_host(graph, graph.get_root()) else {
+    let found = Skeleton::of_host(graph, graph.get_root());
+    if let Err(problem) = &found
+        && problem.kind == ProblemKind::NoSkinWeights
+    {
+        return Err((problem.kind, problem.message.clone()));
+    }
+    let Ok(Skeleton { rig, .. }) = found else {
         // A model with no bones is a rigid item, so it needs a slot that has a bone to hold it.
         return match named_slot {
             Some(settings) if has_bone(settings) => Ok(ModelKind::Item(settings)),

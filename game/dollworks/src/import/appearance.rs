@@ -1,6 +1,9 @@
 //! A material as its file describes it, whatever the format.
 
-use crate::math::Vec3;
+use crate::{
+    material::{shader, toon::Toon},
+    math::Vec3,
+};
 use fyrox::{
     core::algebra::{Matrix2x3, Vector2},
     resource::texture::TextureWrapMode,
@@ -40,6 +43,10 @@ pub(super) struct Appearance {
     pub two_sided: bool,
     /// Whether the material ignores lights.
     pub unlit: bool,
+    /// How a toon material is shaded and outlined.
+    pub toon: Option<Toon>,
+    /// Whether a mesh's vertex colours tint it. VRM's shaders ignore them.
+    pub shows_vertex_colours: bool,
     /// The textures that the material samples.
     pub textures: Vec<TextureUse>,
     /// A warning for each feature that cannot be drawn, saying what will look different.
@@ -123,6 +130,8 @@ impl Default for Appearance {
             occlusion_strength: 1.0,
             two_sided: true,
             unlit: false,
+            toon: None,
+            shows_vertex_colours: true,
             textures: Vec::new(),
             undrawn_feature_warnings: Vec::new(),
         }
@@ -135,6 +144,16 @@ impl Appearance {
         self.textures
             .iter()
             .find(|texture| texture.binding == binding)
+    }
+
+    /// Whether the alpha of the texture with this name in the shader makes any difference.
+    pub fn reads_alpha_of(&self, binding: &str) -> bool {
+        match binding {
+            shader::BASE => self.alpha != AlphaMode::Opaque,
+            shader::OPACITY => true,
+            shader::SPECULAR_GLOSSINESS => self.toon.is_none(),
+            _ => false,
+        }
     }
 
     /// Describes each way in which the material will look different from what the file asks.

@@ -6,11 +6,11 @@
 
 use super::{
     document::Document,
-    fbx_material,
+    fbx_clip, fbx_material,
     fbx_mesh::{self, InverseBinds, node_index, vec3},
     limits::{
-        MAX_DEPTH, MAX_KEYS, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_TRIANGLES, MAX_VERTICES,
-        check_limit, too_deep,
+        MAX_DEPTH, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_TRIANGLES, MAX_VERTICES, check_limit,
+        too_deep,
     },
     refusal::{Refusal, damaged, not_a_number},
     warnings::Warnings,
@@ -44,6 +44,9 @@ pub(super) fn translate(bytes: &[u8], warnings: &mut Warnings) -> Result<Documen
     for node in scene.nodes.iter().filter(|node| !node.is_root) {
         let mut json = node_json(node)?;
         if let Some(mesh) = &node.mesh {
+            if is_hidden(node) {
+                json["extensions"] = json!({ "KHR_node_visibility": { "visible": false } });
+            }
             fbx_mesh::add(
                 &mut document,
                 &mut json,
@@ -58,7 +61,7 @@ pub(super) fn translate(bytes: &[u8], warnings: &mut Warnings) -> Result<Documen
 
     let mut total_keys = 0;
     for take in &scene.anim_stacks {
-        add_clip(&mut document, &scene, take, &mut total_keys)?;
+        fbx_clip::add(&mut document, &scene, take, &mut total_keys)?;
     }
     Ok(document)
 }
@@ -117,6 +120,19 @@ fn node_json(node: &ufbx::Node) -> Result<Value, Refusal> {
     }))
 }
 
+/// Whether a node or a group above it is hidden, or is a coarser level of a LOD group.
+fn is_hidden(node: &ufbx::Node) -> bool {
+    let mut ancestors = std::iter::successors(Some(node), |node| node.parent.as_deref());
+    ancestors.any(|ancestor| {
+        let is_coarse_level = ancestor.parent.as_ref().is_some_and(|parent| {
+            parent.attrib_type == ufbx::ElementType::LodGroup
+                && node_index(&parent.children[0]) != node_index(ancestor)
+        });
+        // Riggers hide bones without meaning to hide what those hold.
+        is_coarse_level || (!ancestor.visible && ancestor.bone.is_none())
+    })
+}
+
 /// Parses the file, and converts it to glTF's axes and units.
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Refusal> {
     let options = ufbx::LoadOpts {
@@ -127,7 +143,8 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Refusal> {
         space_conversion: ufbx::SpaceConversion::AdjustTransforms,
         geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        // Maya writes -1 for each corner of a face that has no texture coordinates.
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         generate_missing_normals: true,
         normalize_normals: true,
         clean_skin_weights: true,
@@ -149,173 +166,15 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Refusal> {
     })
 }
 
-fn bounded_memory() -> ufbx::AllocatorOpts {
+/// The options of an allocator that refuses a file which needs too much memory.
+pub(super) fn bounded_memory() -> ufbx::AllocatorOpts {
     ufbx::AllocatorOpts {
         memory_limit: ALLOCATOR_LIMIT_BYTES,
         ..Default::default()
     }
 }
 
-fn quat(q: ufbx::Quat) -> [f32; 4] {
+/// Converts a quaternion to single precision, in glTF's order.
+pub(super) fn quat(q: ufbx::Quat) -> [f32; 4] {
     [q.x as f32, q.y as f32, q.z as f32, q.w as f32]
-}
-
-/// Bakes a take into a glTF animation. `total_keys` counts the keys of all clips.
-fn add_clip(
-    document: &mut Document,
-    scene: &ufbx::Scene,
-    take: &ufbx::AnimStack,
-    total_keys: &mut usize,
-) -> Result<(), Refusal> {
-    let options = ufbx::BakeOpts {
-        trim_start_time: true,
-        temp_allocator: bounded_memory(),
-        result_allocator: bounded_memory(),
-        ..Default::default()
-    };
-    let baked =
-        ufbx::bake_anim(scene, &take.anim, options).map_err(|error| damaged(&error.description))?;
-    *total_keys += baked
-        .nodes
-        .iter()
-        .map(|node| node.translation_keys.len() + node.rotation_keys.len() + node.scale_keys.len())
-        .sum::<usize>();
-    check_limit("keys", *total_keys, MAX_KEYS)?;
-
-    let mut clip = Clip::default();
-    // Node 0 is FBX's root, which the document leaves out.
-    for keyed in baked.nodes.iter().filter(|keyed| keyed.typed_id != 0) {
-        let node = node_index(&scene.nodes[keyed.typed_id as usize]);
-        let translations = keyed
-            .translation_keys
-            .iter()
-            .map(|key| (key.time, vec3(key.value)));
-        clip.add_keys(document, node, "translation", translations);
-        let rotations = keyed
-            .rotation_keys
-            .iter()
-            .map(|key| (key.time, quat(key.value)));
-        clip.add_keys(document, node, "rotation", rotations);
-        let scales = keyed
-            .scale_keys
-            .iter()
-            .map(|key| (key.time, vec3(key.value)));
-        clip.add_keys(document, node, "scale", scales);
-    }
-    for node in &scene.nodes {
-        clip.add_morph_weights(document, &baked, node, total_keys)?;
-    }
-
-    if !clip.channels.is_empty() {
-        let name: &str = &take.element.name;
-        document.push(
-            "animations",
-            json!({ "name": name, "channels": clip.channels, "samplers": clip.samplers }),
-        );
-    }
-    Ok(())
-}
-
-/// The baked keys of a blend shape's weight, in percent, if the take animates it.
-fn weight_keys<'a>(
-    baked: &'a ufbx::BakedAnim,
-    shape: &ufbx::BlendChannel,
-) -> Option<&'a [ufbx::BakedVec3]> {
-    let element = baked
-        .elements
-        .iter()
-        .find(|element| element.element_id == shape.element.element_id)?;
-    let property = element
-        .props
-        .iter()
-        .find(|property| property.name == "DeformPercent")?;
-    Some(&*property.keys)
-}
-
-/// A glTF animation that is being built.
-#[derive(Default)]
-struct Clip {
-    channels: Vec<Value>,
-    samplers: Vec<Value>,
-}
-
-impl Clip {
-    /// Adds a channel for the blend shapes of a node's mesh, if the take animates any of them.
-    fn add_morph_weights(
-        &mut self,
-        document: &mut Document,
-        baked: &ufbx::BakedAnim,
-        node: &ufbx::Node,
-        total_keys: &mut usize,
-    ) -> Result<(), Refusal> {
-        let shapes: Vec<_> = node
-            .mesh
-            .iter()
-            .flat_map(|mesh| fbx_mesh::blend_shapes(mesh))
-            .collect();
-
-        // glTF keys all of a mesh's shapes together, so each is sampled at the key times of all.
-        let mut times: Vec<f64> = shapes
-            .iter()
-            .filter_map(|shape| weight_keys(baked, shape))
-            .flatten()
-            .map(|key| key.time)
-            .collect();
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        *total_keys += times.len() * shapes.len();
-        check_limit("keys", *total_keys, MAX_KEYS)?;
-
-        let mut weights = Vec::new();
-        for &time in &times {
-            for &shape in &shapes {
-                // The keys are in percent, with the number in `x`. A shape with no keys keeps its
-                // default weight, which is a fraction already.
-                let weight = match weight_keys(baked, shape) {
-                    Some(keys) => ufbx::evaluate_baked_vec3(keys, time).x / 100.0,
-                    None => shape.weight,
-                };
-                weights.push([weight as f32]);
-            }
-        }
-        self.add_channel(document, node_index(node), "weights", &times, &weights);
-        Ok(())
-    }
-
-    /// Adds a channel from pairs of a time in seconds and a value.
-    fn add_keys<const N: usize>(
-        &mut self,
-        document: &mut Document,
-        node: u32,
-        path: &str,
-        keys: impl Iterator<Item = (f64, [f32; N])>,
-    ) {
-        let (times, values): (Vec<_>, Vec<_>) = keys.unzip();
-        self.add_channel(document, node, path, &times, &values);
-    }
-
-    /// Adds a channel and its sampler, unless it has no keys. `path` is glTF's name for the
-    /// property.
-    fn add_channel<const N: usize>(
-        &mut self,
-        document: &mut Document,
-        node: u32,
-        path: &str,
-        times: &[f64],
-        values: &[[f32; N]],
-    ) {
-        if times.is_empty() {
-            return;
-        }
-        let times: Vec<_> = times.iter().map(|&time| [time as f32]).collect();
-        let sampler = self.samplers.len();
-        let target = json!({ "node": node, "path": path });
-        self.channels
-            .push(json!({ "sampler": sampler, "target": target }));
-
-        let input = document.push_floats(&times);
-        let output = document.push_floats(values);
-        self.samplers
-            .push(json!({ "input": input, "output": output }));
-    }
 }

@@ -33,6 +33,8 @@ pub(super) fn add(
     inverse_binds: &mut InverseBinds,
     warnings: &mut Warnings,
 ) -> Result<(), Refusal> {
+    warn_of_dropped_deformers(mesh, warnings);
+
     let mut influences = None;
     if let Some(skin) = mesh.skin_deformers.first()
         && !skin.weights.is_empty()
@@ -57,6 +59,24 @@ pub(super) fn add(
         json!({ "primitives": primitives, "weights": weights, "extras": { "targetNames": names } });
     node_json["mesh"] = document.push("meshes", mesh_json).into();
     Ok(())
+}
+
+/// Warns of the kinds of skinning and of blend shape that glTF and the engine lack.
+fn warn_of_dropped_deformers(mesh: &ufbx::Mesh, warnings: &mut Warnings) {
+    use ufbx::SkinningMethod::{BlendedDqLinear, DualQuaternion};
+
+    if mesh
+        .skin_deformers
+        .iter()
+        .any(|skin| matches!(skin.skinning_method, DualQuaternion | BlendedDqLinear))
+    {
+        warnings.add("dual quaternion skinning is drawn as linear skinning, so joints look thinner when they bend or twist far.");
+    }
+    if blend_shapes(mesh).any(|shape| shape.keyframes.len() > 1) {
+        warnings.add(
+            "in-between shapes are left out, so a blend shape moves straight to its full target.",
+        );
+    }
 }
 
 /// Adds the accessors for the faces of one material, and returns their glTF primitive.
@@ -138,11 +158,13 @@ fn add_attributes(
     uv_sets: &[usize],
     has_vertex_colours: bool,
 ) -> Value {
-    let vectors = |list: &ufbx::VertexVec3| -> Vec<[f32; 3]> {
-        corners.iter().map(|&corner| vec3(list[corner])).collect()
-    };
-    let positions = document.push_floats(&vectors(&mesh.vertex_position));
-    let normals = document.push_floats(&vectors(&mesh.vertex_normal));
+    let positions: Vec<_> = corners
+        .iter()
+        .map(|&corner| vec3(mesh.vertex_position[corner]))
+        .collect();
+    let normals: Vec<_> = corners.iter().map(|&corner| normal(mesh, corner)).collect();
+    let positions = document.push_floats(&positions);
+    let normals = document.push_floats(&normals);
     let mut attributes = json!({ "POSITION": positions, "NORMAL": normals });
 
     for &set in uv_sets {
@@ -199,21 +221,37 @@ pub(super) fn blend_shapes(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::Ble
     channels.filter(|channel| channel.target_shape.is_some())
 }
 
+/// The value of one attribute at a face corner. `None` if the file maps no value to that corner.
+fn corner_value<T: Copy>(values: &[T], indices: &[u32], corner: usize) -> Option<T> {
+    values.get(*indices.get(corner)? as usize).copied()
+}
+
+/// The normal of a face corner, or that of its face if the file gives it none.
+fn normal(mesh: &ufbx::Mesh, corner: usize) -> [f32; 3] {
+    let normals = &mesh.vertex_normal;
+    let normal = corner_value(&normals.values, &normals.indices, corner).unwrap_or_else(|| {
+        let faces_begun = mesh
+            .faces
+            .partition_point(|face| face.index_begin as usize <= corner);
+        ufbx::get_weighted_face_normal(&mesh.vertex_position, mesh.faces[faces_begun - 1])
+    });
+    vec3(normal)
+}
+
 /// The texture coordinates of a face corner, with V flipped to run down as in glTF.
 fn uv(mesh: &ufbx::Mesh, set: usize, corner: usize) -> [f32; 2] {
     let uvs = &mesh.uv_sets[set].vertex_uv;
-    let uv = if uvs.exists {
-        uvs[corner]
-    } else {
-        Default::default()
-    };
+    let uv = corner_value(&uvs.values, &uvs.indices, corner).unwrap_or_default();
     [uv.x as f32, 1.0 - uv.y as f32]
 }
 
 /// The vertex colour of a face corner, in sRGB.
 fn colour(mesh: &ufbx::Mesh, corner: usize) -> [f32; 3] {
-    let ufbx::Vec4 { x, y, z, .. } = mesh.vertex_color[corner];
-    vec3(ufbx::Vec3 { x, y, z })
+    let colours = &mesh.vertex_color;
+    match corner_value(&colours.values, &colours.indices, corner) {
+        Some(ufbx::Vec4 { x, y, z, .. }) => vec3(ufbx::Vec3 { x, y, z }),
+        None => [1.0; 3],
+    }
 }
 
 /// Whether any vertex colour has a hue. Black, white and grey are not worth a warning.
@@ -241,7 +279,7 @@ fn triangulate(
             .iter()
             .map(|&corner| corner as usize)
         {
-            let normal = vec3(mesh.vertex_normal[corner]).map(f32::to_bits);
+            let normal = normal(mesh, corner).map(f32::to_bits);
             // `uv_sets` has three at most that matter: the first set, and the two that the
             // material's textures can be drawn with.
             let uvs: [_; 3] = std::array::from_fn(|i| {

@@ -1,10 +1,11 @@
-//! Reads a `.gltf`, `.glb` or `.vrm` file, and the buffers that it names, into a [`Document`].
+//! Reads a `.gltf`, `.glb`, `.vrm` or `.vrma` file, and the buffers that it names, into a [`Document`].
 
 use super::{
     compression::{self, DRACO, MESHOPT},
     document::{Document, Image, index, list, take, take_list},
     gltf_material, io,
     limits::{MAX_FILE_MIB, check_buffer_room, check_limit},
+    mtoon, omissions,
     paths::may_be_on_network,
     refusal::{Refusal, damaged},
     vrm,
@@ -17,7 +18,7 @@ use serde_json::Value;
 use std::{collections::HashSet, ops::Range, path::Path};
 
 /// Prefixes of the extensions that are read, or that play no part in a character's look.
-const KNOWN_EXTENSIONS: [&str; 26] = [
+const KNOWN_EXTENSIONS: [&str; 28] = [
     DRACO,
     MESHOPT[0],
     MESHOPT[1],
@@ -31,6 +32,9 @@ const KNOWN_EXTENSIONS: [&str; 26] = [
     "KHR_lights_punctual",
     "EXT_lights_",
     "KHR_xmp",
+    "KHR_node_visibility",
+    // Its coarser levels are in no scene, so only the finest is shown.
+    "MSFT_lod",
     // What is lost from these is reported separately, where they are used.
     "KHR_animation_pointer",
     "KHR_texture_basisu",
@@ -48,7 +52,7 @@ const KNOWN_EXTENSIONS: [&str; 26] = [
 ];
 
 /// The extensions that a model can do without, and what differs then.
-const LEFT_OUT_EXTENSIONS: [(&str, &str); 3] = [
+const LEFT_OUT_EXTENSIONS: [(&str, &str); 2] = [
     (
         "KHR_materials_variants",
         "only the default materials are drawn",
@@ -56,10 +60,6 @@ const LEFT_OUT_EXTENSIONS: [(&str, &str); 3] = [
     (
         "EXT_mesh_gpu_instancing",
         "each instanced mesh is drawn once",
-    ),
-    (
-        "VRMC_node_constraint",
-        "bones that should follow others stay still",
     ),
 ];
 
@@ -76,6 +76,7 @@ pub(super) async fn read(
     let (json, glb_chunk) = split_container(bytes)?;
     let mut document = Document::new(json);
     check_extensions(&mut document.json, warnings)?;
+    omissions::remove(&mut document.json);
 
     let buffers = merge_buffers(&mut document, glb_chunk, path, io).await?;
     relocate_views(&mut document, &buffers)?;
@@ -84,8 +85,8 @@ pub(super) async fn read(
     take_images(&mut document)?;
     document.materials = gltf_material::read(&document.json);
     document.roots = default_scene(&document.json);
-    // A VRM file's toon materials are made matt, and a version 0 model is repaired and rotated.
-    vrm::translate(&mut document);
+    mtoon::read_all(&document.json, &mut document.materials);
+    vrm::translate(&mut document, warnings);
 
     // These have been read, and the `gltf` crate's parser need not see them.
     for name in ["textures", "samplers", "scenes", "scene"] {

@@ -103,6 +103,8 @@ fn read_material(json: &Value, material_index: usize, material: &Value) -> Appea
         occlusion_strength: number(&material["occlusionTexture"]["strength"], 1.0),
         two_sided: material["doubleSided"] == true,
         unlit: extensions.get("KHR_materials_unlit").is_some(),
+        toon: None,
+        shows_vertex_colours: true,
         textures: Vec::new(),
         undrawn_feature_warnings: left_out(extensions),
     };
@@ -144,7 +146,8 @@ fn add_textures(json: &Value, material: &Value, appearance: &mut Appearance) {
     ];
 
     for (binding, texture_info) in slots {
-        if texture_info.is_null() {
+        // Early VRM exporters wrote -1 for no texture.
+        if texture_info.is_null() || texture_info["index"] == -1 {
             continue;
         }
         match texture(json, binding, texture_info) {

@@ -2,7 +2,7 @@
 
 use super::{
     added_files::{AddedFiles, Origin},
-    check, clips,
+    alternatives, bvh, check, clips,
     document::Document,
     fbx, gltf_file,
     io::{self, ReadOnlyIo},
@@ -14,10 +14,10 @@ use super::{
     refusal::{DAMAGED, Refusal},
     repair, scene,
     texture_search::TextureSearch,
-    textures, vrm,
+    textures, vertices, vrm,
     warnings::Warnings,
 };
-use crate::material::shader;
+use crate::material::{extra_draws, shader};
 use fyrox::{
     asset::{
         io::{FsResourceIo, ResourceIo},
@@ -70,7 +70,7 @@ pub fn install(ctx: &PluginRegistrationContext) {
         .try_replace::<ModelLoader, _>(importer(&["rgs", "fbx"]));
     loaders
         .lock()
-        .try_replace::<GltfLoader, _>(importer(&["gltf", "glb", "vrm"]));
+        .try_replace::<GltfLoader, _>(importer(&["gltf", "glb", "vrm", "vrma", "bvh"]));
 }
 
 /// Imports model files, and leaves scenes and prefabs to the engine's loader that it wraps.
@@ -145,7 +145,7 @@ impl ResourceLoader for Importer {
     }
 }
 
-/// Imports a glTF, VRM or FBX file, with its textures.
+/// Imports a glTF, VRM, FBX or BVH file, with its textures.
 pub(super) async fn import(
     path: &Path,
     io: &dyn ResourceIo,
@@ -183,8 +183,11 @@ pub(super) async fn import(
     let used_materials: BTreeSet<_> = primitives()
         .map(|primitive| document.material_of(&primitive))
         .collect();
-    // An image named like the model may texture it, but only if it has texture coordinates.
-    if primitives().any(|primitive| primitive.get(&gltf::Semantic::TexCoords(0)).is_some()) {
+    // An image named like the model may texture it. Beside a painted model, that is only a preview.
+    let has_uvs =
+        primitives().any(|primitive| primitive.get(&gltf::Semantic::TexCoords(0)).is_some());
+    let is_painted = primitives().any(|primitive| vertices::is_painted(&primitive, &document.bin));
+    if has_uvs && !is_painted {
         textures::apply_namesake_texture(&mut document, &used_materials, &search).await;
     }
     let images = textures::find(&document, &used_materials, mesh_and_clip_bytes, &search).await?;
@@ -240,7 +243,9 @@ fn build(
 
     let mut materials = Materials::new(&document.materials, textures);
     let handles = scene::build(document, parsed, nodes, &mut materials, warnings, graph)?;
-    // Keep a VRM file's humanoid bones and springs, as properties of the nodes.
+    alternatives::hide(&document.json, &handles, graph, warnings);
+    extra_draws::add_if_needed(graph, root);
+    // Keep what VRM adds to glTF, as properties of the nodes.
     vrm::annotate(&document.json, &handles, graph);
     clips::add(document, parsed, &handles, graph)?;
 
@@ -259,10 +264,13 @@ async fn translate(
 ) -> Result<Document, Refusal> {
     let mut document = if has_extension(path, "fbx") {
         fbx::translate(bytes, warnings)?
+    } else if has_extension(path, "bvh") {
+        bvh::translate(bytes)?
     } else {
         gltf_file::read(bytes, path, io, warnings).await?
     };
     repair::names(&mut document, path);
+    repair::zero_matrices(&mut document);
     repair::meshes(&mut document, warnings);
     repair::accessors(&mut document);
     repair::channels(&mut document, warnings);

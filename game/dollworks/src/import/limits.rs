@@ -18,9 +18,8 @@ pub(super) const MAX_FILE_BYTES: u64 = (MAX_FILE_MIB as u64) << 20;
 pub(super) const MAX_NODES: usize = 10_000;
 /// The deepest nesting of nodes. The engine walks the scene by recursion.
 pub(super) const MAX_DEPTH: usize = 128;
+pub(super) use crate::workarounds::many_shapes::MAX_BLEND_SHAPES;
 pub(super) use dollworks_core::mesh::MAX_BONES;
-/// The most blend shapes on one mesh. The renderer panics past this.
-pub(super) const MAX_BLEND_SHAPES: usize = 128;
 /// The most joints in all skins together.
 const MAX_JOINTS: usize = 1_000_000;
 /// The most surfaces in a model.
@@ -33,6 +32,9 @@ pub(super) const MAX_TRIANGLES: usize = 2 * MAX_VERTICES;
 const MAX_SKIN_WEIGHTS: usize = 8 * MAX_VERTICES;
 /// The most blend shape offsets in a model. Each shape has one for each vertex of its mesh.
 pub(super) const MAX_OFFSETS: usize = 8 * MAX_VERTICES;
+/// The most vertices and offsets that are read. The primitives of a VRM mesh share one list, which
+/// is read for each, so this can be far more than are kept.
+const MAX_VALUES_READ: usize = 16 * MAX_OFFSETS;
 /// The most keys in all clips together.
 pub(super) const MAX_KEYS: usize = 8_000_000;
 const MAX_KEYS_IN_A_TRACK: usize = 500_000;
@@ -106,29 +108,38 @@ fn check_meshes(parsed: &gltf::Document, nodes: &Nodes) -> Result<usize, Refusal
     let mut indices = 0;
     let mut weights = 0;
     let mut offsets = 0;
+    let mut values_read = 0;
     for primitive in nodes.meshes(parsed).flat_map(|(_, mesh)| mesh.primitives()) {
         let shape_count = primitive.morph_targets().len();
         check_limit("blend shapes on one mesh", shape_count, MAX_BLEND_SHAPES)?;
 
-        let vertex_count = primitive
+        let listed_count = primitive
             .get(&Semantic::Positions)
             .map_or(0, |list| list.count());
+        let index_count = primitive
+            .indices()
+            .map_or(listed_count, |list| list.count());
+        // Only the vertices that triangles use are kept. Flat shading may give each corner its own.
+        let vertex_count = match primitive.get(&Semantic::Normals) {
+            Some(_) => listed_count.min(index_count),
+            None => index_count,
+        };
         let weight_sets = primitive
             .attributes()
             .filter(|(semantic, _)| matches!(semantic, Semantic::Weights(_)))
             .count();
         vertices += vertex_count;
-        indices += primitive
-            .indices()
-            .map_or(vertex_count, |list| list.count());
+        indices += index_count;
+        values_read += listed_count * (1 + weight_sets + shape_count);
         // Each set holds four weights for each vertex.
         weights += 4 * vertex_count * weight_sets;
         offsets += vertex_count * shape_count;
     }
-    check_limit("vertices", vertices, MAX_VERTICES)?;
     check_limit("triangles", indices / 3, MAX_TRIANGLES)?;
+    check_limit("vertices", vertices, MAX_VERTICES)?;
     check_limit("skin weights", weights, MAX_SKIN_WEIGHTS)?;
     check_limit("blend shape offsets", offsets, MAX_OFFSETS)?;
+    check_limit("listed vertices and offsets", values_read, MAX_VALUES_READ)?;
 
     Ok(BYTES_PER_SURFACE * surfaces
         + BYTES_PER_VERTEX * vertices

@@ -7,7 +7,7 @@ use super::appearance::{AlphaMode, Appearance, DEFAULT_ROUGHNESS};
 use crate::{
     geometry::Geometry,
     material::{
-        shader,
+        recode, shader,
         texels::{self, AlphaRange, SOLID},
     },
     math::Vec3,
@@ -47,6 +47,8 @@ pub(super) struct Materials<'a> {
     textures: &'a [Option<TextureResource>],
     /// The result of `alpha_range` for each material, which takes a scan of its textures.
     alpha_ranges: HashMap<usize, AlphaRange>,
+    /// The results of `without_alpha`, by the image's index.
+    opaque_textures: HashMap<usize, TextureResource>,
     made: HashMap<MaterialKey, MaterialResource>,
 }
 
@@ -57,6 +59,7 @@ impl<'a> Materials<'a> {
             appearances,
             textures,
             alpha_ranges: HashMap::new(),
+            opaque_textures: HashMap::new(),
             made: HashMap::new(),
         }
     }
@@ -163,12 +166,15 @@ impl<'a> Materials<'a> {
         // cut out.
         material.set_property("blend", is_blended || !appearance.unlit);
         material.set_property("secondUvMaps", second_uv_maps);
+        if let Some(toon) = &appearance.toon {
+            toon.write_to(&mut material);
+        }
         material
     }
 
     /// Binds the textures that loaded. Returns a mask with a bit for each that uses the second UV
     /// set.
-    fn bind_textures(&self, material_index: usize, material: &mut Material) -> u32 {
+    fn bind_textures(&mut self, material_index: usize, material: &mut Material) -> u32 {
         let appearance = &self.appearances[material_index];
         let second_mapping = appearance.mappings().get(1).copied();
         let mut second_uv_maps = 0u32;
@@ -176,13 +182,31 @@ impl<'a> Materials<'a> {
             if let Some(slot) = appearance.texture(binding)
                 && let Some(texture) = self.texture(material_index, binding)
             {
-                material.bind(binding, texture.clone());
+                let texture = if appearance.reads_alpha_of(binding) {
+                    texture.clone()
+                } else {
+                    self.without_alpha(slot.image, texture)
+                };
+                material.bind(binding, texture);
                 if Some(slot.mapping) == second_mapping {
                     second_uv_maps |= 1 << bit;
                 }
             }
         }
         second_uv_maps
+    }
+
+    /// Returns an image's texture, or a copy with no alpha if that has clear texels. The engine's mip
+    /// levels lose the colour of those, which would draw a distant surface black.
+    fn without_alpha(&mut self, image: usize, texture: &TextureResource) -> TextureResource {
+        let opaque = self.opaque_textures.entry(image).or_insert_with(|| {
+            if texels::alpha_range(texture).is_solid() {
+                texture.clone()
+            } else {
+                recode::to_rgb8(texture).unwrap_or_else(|| texture.clone())
+            }
+        });
+        opaque.clone()
     }
 
     /// Sets the factors that decide how the surface reflects and emits light.

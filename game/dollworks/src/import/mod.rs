@@ -1,16 +1,20 @@
-//! Makes ordinary glTF, VRM and FBX files load correctly, in the game and in the editor.
+//! Makes ordinary glTF, VRM, FBX and BVH files load correctly, in the game and in the editor.
 //!
 //! Each format becomes one glTF document in memory, which is repaired, checked, and built into a
 //! scene. `docs/engine-faults.md` lists the faults of the engine's importers.
 
 mod accessors;
 mod added_files;
+pub(crate) mod alternatives;
+mod animation;
 mod appearance;
+mod bvh;
 mod check;
 mod clips;
 mod compression;
 mod document;
 mod fbx;
+mod fbx_clip;
 mod fbx_material;
 mod fbx_mesh;
 mod gltf_file;
@@ -19,10 +23,13 @@ mod importer;
 mod io;
 mod limits;
 mod materials;
+mod mtoon;
 mod nodes;
+mod omissions;
 mod outside;
 mod pack_prefab;
 mod paths;
+mod properties;
 mod refusal;
 mod repair;
 mod request;
@@ -30,6 +37,7 @@ mod scene;
 mod shading;
 mod skins;
 mod surfaces;
+pub(crate) mod terms;
 mod texture_search;
 mod textures;
 mod vertices;
@@ -47,7 +55,7 @@ pub(crate) use added_files::{
 pub(crate) use clips::{bound_shape, shape_binding, track};
 pub(crate) use importer::built_in;
 pub(crate) use outside::Outside;
-pub(crate) use paths::{has_extension, model_rank, tidy, tidy_folder};
+pub(crate) use paths::{has_extension, holds_only_clips, model_rank, tidy, tidy_folder};
 pub(crate) use request::{find, load_now, start, try_again};
 pub(crate) use scene::material_names;
-pub(crate) use vrm::{declared_bone, declared_springs};
+pub(crate) use vrm::{declared_bone, declared_constraint, declared_springs};

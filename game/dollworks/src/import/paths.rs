@@ -3,10 +3,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// The extensions of prefabs, glTF files and FBX files. [`is_model`] also takes `.vrm`.
+/// The extensions of prefabs, glTF files and FBX files. [`is_model`] also takes `.vrm`, `.vrma` and
+/// `.bvh`.
 pub const MODEL_EXTENSIONS: [&str; 4] = ["rgs", "glb", "gltf", "fbx"];
 
-/// Whether the path's extension is that of a prefab, or of a glTF, VRM or FBX file.
+/// The extensions of the formats that have clips and a skeleton, but never a mesh.
+const CLIP_EXTENSIONS: [&str; 2] = ["vrma", "bvh"];
+
+/// Whether the path's extension is that of a prefab, or of a glTF, VRM, FBX or BVH file.
 pub fn is_model(path: &Path) -> bool {
     model_rank(path).is_some()
 }
@@ -16,7 +20,15 @@ pub(crate) fn model_rank(path: &Path) -> Option<usize> {
     MODEL_EXTENSIONS
         .iter()
         .chain(&["vrm"])
+        .chain(&CLIP_EXTENSIONS)
         .position(|extension| has_extension(path, extension))
+}
+
+/// Whether the file's format holds only clips, so that it can be neither a body nor an item.
+pub(crate) fn holds_only_clips(path: &Path) -> bool {
+    CLIP_EXTENSIONS
+        .iter()
+        .any(|extension| has_extension(path, extension))
 }
 
 /// Whether the path has this extension, in any letter case.

@@ -6,9 +6,11 @@
 
 use super::{
     appearance::Appearance,
-    document::{Document, index, list, objects_mut, take, take_list},
+    document::{Document, index, list, number, objects_mut, take, take_list},
     warnings::Warnings,
 };
+use crate::math::{self, Mat4};
+use dollworks_core::animation::LocalPose;
 use fyrox::core::ImmutableString;
 use gltf::json::accessor::UNSIGNED_BYTE;
 use serde_json::{Value, json};
@@ -169,5 +171,24 @@ pub(super) fn channels(document: &mut Document, warnings: &mut Warnings) {
             );
         }
         clip["channels"] = channels.into();
+    }
+}
+
+/// Replaces each node's matrix that has a scale of zero, by which some tools hide a node, with a
+/// translation, a rotation and a scale. The parser would divide by that zero.
+pub(super) fn zero_matrices(document: &mut Document) {
+    for node in objects_mut(&mut document.json, "nodes") {
+        let numbers = list(node, "matrix");
+        if numbers.len() != 16 {
+            continue;
+        }
+        let matrix = Mat4::from_iterator(numbers.iter().map(|element| number(element, f32::NAN)));
+        if math::linear(&matrix).determinant() == 0.0 {
+            let pose = LocalPose::from_matrix(&matrix);
+            take(node, "matrix");
+            node["translation"] = pose.position.as_slice().into();
+            node["rotation"] = pose.rotation.coords.as_slice().into();
+            node["scale"] = pose.scale.as_slice().into();
+        }
     }
 }

@@ -37,7 +37,7 @@ pub(crate) fn find(resources: &ResourceManager, path: &Path) -> Result<ModelReso
     }
     if !is_model(path) {
         return Err(refuse(
-            "this is not a model. Use a .glb, .gltf, .vrm, .fbx or .rgs file.",
+            "this is not a model. Use a .glb, .gltf, .vrm, .fbx or .rgs file, or .vrma or .bvh for clips.",
         ));
     }
 

@@ -8,17 +8,21 @@ use super::{
     document::Document,
     materials::{Materials, RenderPaths},
     nodes::Nodes,
+    properties,
     refusal::Refusal,
     skins::{self, Joint},
     surfaces::{ImportedSurface, MeshSource},
     warnings::Warnings,
 };
-use crate::math::{Mat4, Quat};
+use crate::{
+    math::{Mat4, Quat},
+    workarounds::many_shapes,
+};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     scene::{
-        base::{BaseBuilder, Property, PropertyValue},
+        base::BaseBuilder,
         graph::Graph,
         mesh::{MeshBuilder, RenderPath},
         node::Node,
@@ -41,16 +45,9 @@ struct AddedMesh {
 
 /// The name that the file gives to the material of each of a mesh's surfaces.
 pub(crate) fn material_names(mesh: &Node) -> impl Iterator<Item = &str> {
-    mesh.properties
-        .iter()
-        .filter(|property| property.name == MATERIALS)
-        .flat_map(|property| {
-            let names = match &property.value {
-                PropertyValue::String(names) => names.as_str(),
-                _ => "",
-            };
-            names.split('\n')
-        })
+    properties::text(mesh, MATERIALS)
+        .into_iter()
+        .flat_map(|names| names.split('\n'))
 }
 
 /// Adds the document's nodes to the graph. Returns the handle of each, which is `NONE` for those
@@ -161,7 +158,7 @@ fn add_meshes(
     source: &MeshSource,
     surfaces: &[ImportedSurface],
 ) -> Vec<AddedMesh> {
-    let builder = MeshBuilder::new(base).with_blend_shapes(source.blend_shapes());
+    let builder = many_shapes::with_blend_shapes(MeshBuilder::new(base), source.blend_shapes());
     let all_on = |paths| surfaces.iter().all(|surface| surface.render_paths == paths);
     if all_on(RenderPaths::Deferred) {
         return vec![add_mesh(graph, builder, surfaces, RenderPath::Deferred)];
@@ -217,10 +214,7 @@ fn add_mesh(
         .with_surfaces(drawn)
         .with_render_path(path)
         .build_node();
-    node.properties.push(Property {
-        name: MATERIALS.into(),
-        value: PropertyValue::String(names.join("\n")),
-    });
+    properties::add_text(&mut node, MATERIALS, names.join("\n"));
     AddedMesh {
         handle: graph.add_node(node),
         surface_joints,

@@ -35,6 +35,38 @@ pub(super) fn normals(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<[f3
         .collect()
 }
 
+/// The vertices of a mesh that is shaded flat.
+pub(super) struct FlatVertices {
+    /// For each vertex, the one that it was split from.
+    pub originals: Vec<u32>,
+    /// For each vertex, the normal of its triangles.
+    pub normals: Vec<[f32; 3]>,
+}
+
+/// Splits each vertex between those of its triangles that face different ways, and renumbers the
+/// triangles.
+pub(super) fn split_by_face(positions: &[[f32; 3]], triangles: &mut [[u32; 3]]) -> FlatVertices {
+    let mut flat = FlatVertices {
+        originals: Vec::new(),
+        normals: Vec::new(),
+    };
+    let mut new_indices = FxHashMap::default();
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|index| Vec3::from(positions[index as usize]));
+        let normal = unit_normal((b - a).cross(&(c - a)).into());
+        // Rounding lets the triangles of one plane share their vertices.
+        let direction = normal.map(|component| (component * f32::from(i16::MAX)).round() as i16);
+        for index in triangle {
+            *index = *new_indices.entry((*index, direction)).or_insert_with(|| {
+                flat.originals.push(*index);
+                flat.normals.push(normal);
+                flat.originals.len() as u32 - 1
+            });
+        }
+    }
+    flat
+}
+
 /// Whether nearly every triangle faces away from its own normals.
 pub(super) fn is_wound_backwards(geometry: &Geometry) -> bool {
     let opposes = |triangle: &&[u32; 3]| {
@@ -85,16 +117,16 @@ pub(super) fn corner_tangents(
     )
 }
 
-/// Gives each vertex its first corner's tangent. `sources` has each vertex's index in the file's
-/// accessors. With `split`, a vertex on the seam of a mirrored texture gets a copy for the other
-/// side, at the end of `sources`.
+/// Gives each vertex its first corner's tangent. With `split`, a vertex on the seam of a mirrored
+/// texture gets a copy for the other side. `originals` has each vertex's own index, and for each copy
+/// it gains the index of the vertex that was copied.
 pub(super) fn vertex_tangents(
     corners: &[[f32; 4]],
     triangles: &mut [[u32; 3]],
-    sources: &mut Vec<u32>,
+    originals: &mut Vec<u32>,
     split: bool,
 ) -> Vec<[f32; 4]> {
-    let mut tangents: Vec<[f32; 4]> = vec![[0.0; 4]; sources.len()];
+    let mut tangents: Vec<[f32; 4]> = vec![[0.0; 4]; originals.len()];
     let mut mirrored_copies = FxHashMap::default();
     for (index, &tangent) in triangles.as_flattened_mut().iter_mut().zip(corners) {
         // The fourth number is the handedness. It is zero until the vertex has a tangent.
@@ -103,9 +135,9 @@ pub(super) fn vertex_tangents(
             tangents[*index as usize] = tangent;
         } else if split && handedness != tangent[3] {
             *index = *mirrored_copies.entry(*index).or_insert_with(|| {
-                sources.push(sources[*index as usize]);
+                originals.push(originals[*index as usize]);
                 tangents.push(tangent);
-                sources.len() as u32 - 1
+                originals.len() as u32 - 1
             });
         }
     }

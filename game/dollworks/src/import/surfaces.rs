@@ -12,12 +12,20 @@ use super::{
     vertices,
     warnings::Warnings,
 };
-use crate::geometry::Geometry;
-use crate::geometry::GeometryExt;
+use crate::{
+    geometry::{Geometry, GeometryExt},
+    workarounds::many_shapes,
+};
 use fyrox::{
     asset::untyped::ResourceKind,
     core::Uuid,
-    scene::mesh::surface::{BlendShape, BlendShapesContainer, Surface, SurfaceResource},
+    scene::mesh::{
+        buffer::VertexBuffer,
+        surface::{
+            BlendShape, BlendShapesContainer, InputBlendShapeData, Surface, SurfaceResource,
+        },
+        vertex::SimpleVertex,
+    },
 };
 
 /// One primitive, ready to draw once its joints have nodes.
@@ -97,8 +105,9 @@ impl MeshSource<'_> {
         for pending in pending_surfaces {
             let mut imported = pending.imported;
             // The forward half of a mesh is another node, which would not follow the blend shapes.
-            if has_deferred && pending.is_morphed && imported.render_paths != RenderPaths::Deferred
-            {
+            // Nor can a mesh with more shapes than the engine draws have a child.
+            let is_tied_to_mesh = pending.is_morphed || shapes.len() > many_shapes::ENGINE_LIMIT;
+            if has_deferred && is_tied_to_mesh && imported.render_paths != RenderPaths::Deferred {
                 imported.render_paths = RenderPaths::Deferred;
                 let effect = "blend shapes move it on a mesh with solid parts, \
                     so it is drawn lit, and cut out at half alpha";
@@ -148,10 +157,8 @@ impl MeshSource<'_> {
         let has_vertex_colours = geometry.has_vertex_colours();
         let mut data = geometry.into_surface_data(is_skinned);
         if !targets.is_empty() {
-            data.blend_shapes_container = Some(BlendShapesContainer::from_lists(
-                &data.vertex_buffer,
-                &targets,
-            ));
+            let vertex_count = data.vertex_buffer.vertex_count() as usize;
+            data.blend_shapes_container = Some(blend_shapes_container(vertex_count, &targets));
         }
         let resource = SurfaceResource::new_ok(Uuid::new_v4(), ResourceKind::External, data);
 
@@ -185,4 +192,16 @@ impl MeshSource<'_> {
             }
         }
     }
+}
+
+/// Packs morph targets into the texture that the shader reads them from.
+fn blend_shapes_container(
+    vertex_count: usize,
+    targets: &[InputBlendShapeData],
+) -> BlendShapesContainer {
+    // The engine uploads the rows as if each were a multiple of four bytes, and a vertex takes 18.
+    // So it is given an even number of vertices. It reads nothing of them but their number.
+    let even_count = vertex_count.next_multiple_of(2);
+    let stand_ins = VertexBuffer::new(even_count, vec![SimpleVertex::default(); even_count]);
+    BlendShapesContainer::from_lists(&stand_ins.unwrap_or_default(), targets)
 }

@@ -9,10 +9,13 @@ use super::{
     texture_search::TextureSearch,
     warnings::Warnings,
 };
-use crate::{material::shader, math::Vec3};
+use crate::{
+    material::{recode, shader},
+    math::Vec3,
+};
 use fyrox::{
     asset::manager::ResourceManager,
-    resource::texture::{Texture, TextureMagnificationFilter, TextureResource},
+    resource::texture::{Texture, TextureMagnificationFilter, TexturePixelKind, TextureResource},
 };
 use image::{ImageDecoder, ImageFormat, ImageReader};
 use std::{collections::BTreeSet, io::Cursor, path::PathBuf};
@@ -189,7 +192,13 @@ pub(super) async fn load(
                 if let Some(sampler) = first_sampler(document, image_index) {
                     apply_sampler(&texture, sampler);
                 }
-                textures[image_index] = Some(texture);
+                // The engine misaligns the rows of this format wherever a mip level has an odd width.
+                let is_rgb16 = texture.data_ref().pixel_kind() == TexturePixelKind::RGB16;
+                textures[image_index] = if is_rgb16 {
+                    recode::to_rgb8(&texture)
+                } else {
+                    Some(texture)
+                };
             }
             Err(reason) => {
                 warnings.add(format!("the texture {} is left out: {reason}", image.name))

@@ -23,6 +23,9 @@ use fyrox::{
 use gltf::{Accessor, Primitive, Semantic, accessor::Dimensions, mesh::Mode};
 use half::f16;
 
+/// The vertex colour that tints nothing.
+const WHITE: [u8; 4] = [u8::MAX; 4];
+
 /// Reads a primitive's geometry, with no skin weights yet. Also returns each vertex's source: its
 /// index in the primitive's accessors.
 pub(super) fn read(
@@ -40,43 +43,36 @@ pub(super) fn read(
     }
     let mut triangles = read_triangles(primitive, positions.len(), bin, mesh_name)?;
 
-    let stored_normals = primitive
-        .get(&Semantic::Normals)
-        .map(|list| floats::<3>(&list, bin));
-    let normals: Vec<[f32; 3]> =
-        match stored_normals.filter(|normals| are_valid_numbers(normals.as_flattened())) {
-            Some(normals) => normals.into_iter().map(shading::unit_normal).collect(),
-            None => shading::normals(&positions, &triangles),
-        };
-
-    // Missing tangents are generated while the triangles still have the file's vertex indices.
-    let normal_map = appearance.texture(shader::NORMAL);
-    let stored_tangents = primitive
-        .get(&Semantic::Tangents)
-        .map(|list| floats::<4>(&list, bin));
-    let mut corner_tangents = Vec::new();
-    if stored_tangents.is_none()
-        && let Some(uvs) = read_uvs(primitive, normal_map.map_or(0, |map| map.mapping.set), bin)
-    {
-        corner_tangents = shading::corner_tangents(&positions, &normals, &uvs, &triangles);
-    }
-    let splits_mirror_seams = normal_map.is_some();
     let mut sources = drop_unused(&mut triangles, positions.len());
-    let tangents: Vec<[f32; 4]> = match stored_tangents {
-        Some(stored) => sources
-            .iter()
-            .map(|&source| stored[source as usize])
-            .collect(),
-        None => shading::vertex_tangents(
-            &corner_tangents,
-            &mut triangles,
-            &mut sources,
-            splits_mirror_seams,
-        ),
+    let mut normals = read_normals(primitive, &positions, &mut triangles, &mut sources, bin);
+    let tangents = match primitive.get(&Semantic::Tangents) {
+        Some(stored) => gather(&floats::<4>(&stored, bin), &sources),
+        None => {
+            let normal_map = appearance.texture(shader::NORMAL);
+            let uvs = read_uvs(primitive, normal_map.map_or(0, |map| map.mapping.set), bin);
+            let corner_tangents = uvs.map_or_else(Vec::new, |uvs| {
+                let used_positions = gather(&positions, &sources);
+                shading::corner_tangents(
+                    &used_positions,
+                    &normals,
+                    &gather(&uvs, &sources),
+                    &triangles,
+                )
+            });
+
+            let splits_mirror_seams = normal_map.is_some();
+            let mut originals: Vec<u32> = (0..sources.len() as u32).collect();
+            let tangents = shading::vertex_tangents(
+                &corner_tangents,
+                &mut triangles,
+                &mut originals,
+                splits_mirror_seams,
+            );
+            sources = gather(&sources, &originals);
+            normals = gather(&normals, &originals);
+            tangents
+        }
     };
-    // There are three corner tangents for each triangle, so they are freed before the vertices are
-    // built.
-    drop(corner_tangents);
 
     // A mapping is a UV set with a transform. A vertex has room for the material's first two.
     let mappings = appearance.mappings();
@@ -90,13 +86,13 @@ pub(super) fn read(
         .map(|&mapping| MappedUvs::read(primitive, mapping, bin));
 
     let mut vertices = Vec::with_capacity(sources.len());
-    for (&source, tangent) in sources.iter().zip(tangents) {
+    for ((&source, normal), tangent) in sources.iter().zip(normals).zip(tangents) {
         let source = source as usize;
         vertices.push(Vertex {
             position: positions[source].into(),
             tex_coord: first_uvs.get(source),
-            normal: normals[source].into(),
-            tangent: shading::usable_tangent(tangent, normals[source].into()),
+            normal: normal.into(),
+            tangent: shading::usable_tangent(tangent, normal.into()),
             bone_weights: [1.0, 0.0, 0.0, 0.0],
             bone_indices: [0; 4],
         });
@@ -104,6 +100,7 @@ pub(super) fn read(
 
     let colours = primitive
         .get(&Semantic::Colors(0))
+        .filter(|_| appearance.shows_vertex_colours)
         .map(|list| read_colours(&list, appearance.alpha, bin));
     let extras = vertex_extras(&sources, second_uvs, colours);
     let geometry = Geometry {
@@ -113,6 +110,45 @@ pub(super) fn read(
         morph_targets: None,
     };
     Ok((geometry, sources))
+}
+
+/// The elements of `values` at `indices`.
+fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    indices
+        .iter()
+        .map(|&index| values[index as usize])
+        .collect()
+}
+
+/// Returns the unit normal of each of `sources`. A primitive with none is shaded flat, as glTF
+/// asks, which splits its vertices. Normals that are not numbers are replaced by smooth ones.
+fn read_normals(
+    primitive: &Primitive,
+    positions: &[[f32; 3]],
+    triangles: &mut [[u32; 3]],
+    sources: &mut Vec<u32>,
+    bin: &[u8],
+) -> Vec<[f32; 3]> {
+    let Some(accessor) = primitive.get(&Semantic::Normals) else {
+        let flat = shading::split_by_face(&gather(positions, sources), triangles);
+        *sources = gather(sources, &flat.originals);
+        return flat.normals;
+    };
+
+    let stored = gather(&floats::<3>(&accessor, bin), sources);
+    if are_valid_numbers(stored.as_flattened()) {
+        stored.into_iter().map(shading::unit_normal).collect()
+    } else {
+        shading::normals(&gather(positions, sources), triangles)
+    }
+}
+
+/// Whether a primitive's vertices have colours, other than plain white.
+pub(super) fn is_painted(primitive: &Primitive, bin: &[u8]) -> bool {
+    primitive.get(&Semantic::Colors(0)).is_some_and(|list| {
+        let colours = read_colours(&list, AlphaMode::Opaque, bin);
+        colours.iter().any(|&colour| colour != WHITE)
+    })
 }
 
 /// Reads one UV set, or the first if the primitive lacks that one.
@@ -155,7 +191,6 @@ fn vertex_extras(
     second_uvs: Option<MappedUvs>,
     colours: Option<Vec<[u8; 4]>>,
 ) -> Vec<Extra> {
-    const WHITE: [u8; 4] = [u8::MAX; 4];
     let colours = colours.filter(|colours| {
         sources
             .iter()

@@ -44,7 +44,7 @@ impl ChosenClips {
             let reason = clip_set.host.rig.humanoid.incomplete_reason();
             return Err(reason.unwrap_or_else(|| "its legs have no length".into()));
         };
-        let library = clip_set.library();
+        let library = clip_set.library()?;
 
         let mut moves = Vec::new();
         let mut refusals = Vec::new();

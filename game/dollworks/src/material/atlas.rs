@@ -5,16 +5,16 @@
 //! and a flat tile is that of a material with no textures.
 
 use super::{
-    texels,
+    recode, texels,
     tile::{Page, Tile},
 };
 use dollworks_core::cache::Cache;
 use fyrox::{
     core::{algebra::Vector2, math::Rect, rectpack::RectPacker},
-    resource::texture::{Texture, TextureMagnificationFilter, TextureResource},
+    resource::texture::TextureResource,
 };
-use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
-use std::{io::Cursor, sync::Arc};
+use image::{DynamicImage, Rgba, RgbaImage};
+use std::sync::Arc;
 
 /// The width of the border round each tile, in pixels. It keeps tiles apart for four mip levels.
 /// Tiles also lie on a grid of this step.
@@ -193,20 +193,11 @@ fn paint_page(page: Page, cells: &[Cell<'_>], atlas_size: Vector2<u32>) -> RgbaI
     image
 }
 
-/// Makes a texture of an image. It goes through a TGA file in memory, because the engine makes mip
-/// levels only for a texture that it decodes.
+/// Makes a texture of a page's image.
 fn to_texture(image: RgbaImage, has_alpha: bool, is_sharp: bool) -> Option<TextureResource> {
     let mut image = DynamicImage::from(image);
     if !has_alpha {
         image = image.into_rgb8().into();
     }
-    let mut file = Cursor::new(Vec::new());
-    image.write_to(&mut file, ImageFormat::Tga).ok()?;
-
-    let mut texture = Texture::load_from_memory(file.get_ref(), Default::default()).ok()?;
-    if is_sharp {
-        texture.set_magnification_filter(TextureMagnificationFilter::Nearest);
-        texture.set_anisotropy_level(1.0);
-    }
-    Some(TextureResource::new_embedded(texture))
+    recode::to_texture(&image, is_sharp).map(TextureResource::new_embedded)
 }

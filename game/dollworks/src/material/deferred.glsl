@@ -15,7 +15,10 @@ void main() {
     }
     vec4 base = baseColour(uvs);
     Surface surface = readSurface(uvs, base);
-    if (base.a < properties.alphaCutoff) {
+    if (properties.toon) {
+        shadeAsToon(surface, uvs);
+    }
+    if (base.a < properties.alphaCutoff || (properties.drawsOutline && gl_FrontFacing)) {
         discard;
     }
 

@@ -142,16 +142,17 @@ fn assemble(name: &str, two_sided: bool, writes_depth: bool) -> Shader {
     let mut shader =
         Shader::from_string(include_str!("passes.ron")).expect("passes.ron is a shader");
     shader.definition.name = name.into();
+    let lighting = concat!(include_str!("lights.glsl"), include_str!("toon.glsl"));
     for pass in &mut shader.definition.passes {
         let main = match pass.name.as_str() {
-            "GBuffer" => include_str!("deferred.glsl"),
-            "Forward" => include_str!("forward.glsl"),
-            _ => include_str!("shadow.glsl"),
+            "GBuffer" => [lighting, include_str!("deferred.glsl")],
+            "Forward" => [lighting, include_str!("forward.glsl")],
+            _ => ["", include_str!("shadow.glsl")],
         };
         pass.vertex_shader = ShaderSourceCode(include_str!("vertex.glsl").into());
         // The code is appended, because `passes.ron` starts it with the pass's `#define`s.
         let ShaderSourceCode(fragment_code) = &mut pass.fragment_shader;
-        *fragment_code += &["\n", include_str!("surface.glsl"), main].concat();
+        *fragment_code += &["\n", include_str!("surface.glsl"), &main.concat()].concat();
         pass.draw_parameters.cull_face = (!two_sided).then_some(CullFace::Back);
         pass.draw_parameters.depth_write = writes_depth || pass.name != "Forward";
     }

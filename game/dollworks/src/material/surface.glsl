@@ -23,13 +23,13 @@ vec2 uvOf(vec4 uvs, uint map) {
     return ((properties.secondUvMaps >> map) & 1u) == 1u ? uvs.zw : uvs.xy;
 }
 
-// In sRGB, with its alpha.
+// The albedo, in linear space, and the alpha.
 vec4 baseColour(vec4 uvs) {
     vec4 texel = texture(diffuseTexture, uvOf(uvs, 0u));
     vec4 opacity = texture(opacityTexture, uvOf(uvs, 5u));
     texel.a = properties.ignoreTextureAlpha ? 1.0 : texel.a;
     texel.a *= (properties.opacityInAlpha ? opacity.a : opacity.r) * linearTint.a;
-    return properties.diffuseColor * texel;
+    return S_SRGBToLinear(properties.diffuseColor) * S_SRGBToLinear(texel);
 }
 
 float brightest(vec3 colour) {
@@ -52,12 +52,12 @@ void fromSpecular(inout Surface surface, vec3 specular) {
 
 Surface readSurface(vec4 uvs, vec4 base) {
     Surface surface;
-    surface.albedo = S_SRGBToLinear(base).rgb * linearTint.rgb;
+    surface.albedo = base.rgb * linearTint.rgb;
 
     vec3 bump = texture(normalTexture, uvOf(uvs, 1u)).xyz * 2.0 - 1.0;
     bump.xy *= properties.normalScale;
     surface.normal = normalize(mat3(worldTangent, worldBitangent, worldNormal) * bump);
-    surface.normal *= gl_FrontFacing ? 1.0 : -1.0;
+    surface.normal *= gl_FrontFacing || properties.drawsOutline ? 1.0 : -1.0;
 
     vec4 both = texture(metallicRoughnessTexture, uvOf(uvs, 2u));
     surface.metallic = properties.metallicFactor * both.b * texture(metallicTexture, uvOf(uvs, 6u)).r;

@@ -8,6 +8,7 @@ use super::{
         self, BASE, EMISSION, METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, OPACITY, ROUGHNESS,
     },
     texels::{self, flag, number},
+    toon,
 };
 use crate::math::Vec3;
 use fyrox::{
@@ -107,6 +108,7 @@ fn can_be_baked(material: &MaterialResource, factors: &Factors) -> bool {
         texels::property(material, name).is_none_or(is_default)
     };
     !flag(material, "useSpecularGlossiness")
+        && !toon::is_toon(material)
         && factors.emission.max() <= 1.0
         && is_unset_or("secondUvMaps", |value| value.as_uint() == Some(0))
         && is_unset_or("layerIndex", |value| value.as_uint() == Some(0))

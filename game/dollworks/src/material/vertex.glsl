@@ -17,12 +17,34 @@ out vec3 worldBitangent;
 out vec4 bothUvs;
 out vec4 linearTint;
 
+// A number from this one up holds a blend shape's index as well as its weight. See
+// `workarounds/many_shapes.rs`.
+const float FIRST_SHAPE_CODE = 1024.0;
+const float CODES_PER_SHAPE = 8.0;
+
+// How far a toon's outline stands off from the vertex, in the world.
+float outlineOffset() {
+    float width = properties.outlineWidth * textureLod(metallicRoughnessTexture, vertexUv, 0.0).g;
+    if (!properties.outlineOnScreen) {
+        return width;
+    }
+    // The length of the matrix's second row is the zoom of the lens.
+    float zoom = length(transpose(fyrox_cameraData.viewProjectionMatrix)[1].xyz);
+    float pictureHeight = 2.0 * gl_Position.w / zoom;
+    return width * pictureHeight;
+}
+
 void main() {
     vec3 position = vertexPosition;
     vec3 normal = vertexNormal;
     vec3 tangent = vertexTangent.xyz;
-    for (int shape = 0; shape < fyrox_instanceData.blendShapesCount; ++shape) {
-        float weight = fyrox_instanceData.blendShapesWeights[shape / 4][shape % 4];
+    for (int slot = 0; slot < fyrox_instanceData.blendShapesCount; ++slot) {
+        int shape = slot;
+        float weight = fyrox_instanceData.blendShapesWeights[slot / 4][slot % 4];
+        if (weight >= FIRST_SHAPE_CODE) {
+            shape = int((weight - FIRST_SHAPE_CODE) / CODES_PER_SHAPE);
+            weight -= FIRST_SHAPE_CODE + (float(shape) + 0.5) * CODES_PER_SHAPE;
+        }
         if (weight != 0.0) {
             TBlendShapeOffsets offsets = S_FetchBlendShapeOffsets(blendShapesStorage, gl_VertexID, shape);
             position += weight * offsets.position;
@@ -50,6 +72,10 @@ void main() {
     worldNormal = normalize(cofactors * normal) * mirror;
     worldTangent = normalize(m * tangent);
     worldBitangent = cross(worldNormal, worldTangent) * vertexTangent.w * mirror;
+
+    if (properties.drawsOutline) {
+        gl_Position += fyrox_cameraData.viewProjectionMatrix * vec4(worldNormal * outlineOffset(), 0.0);
+    }
 
     bothUvs = vec4(vertexUv * properties.texCoordScale, vertexSecondUv);
     linearTint = properties.useVertexColor ? S_SRGBToLinear(vertexColor) : vec4(1.0);

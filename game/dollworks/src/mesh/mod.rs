@@ -21,6 +21,7 @@ pub(crate) mod binding;
 pub(crate) mod body;
 pub(crate) mod bounds;
 mod combine;
+
 pub(crate) mod fit;
 mod hide;
 pub(crate) mod icon;

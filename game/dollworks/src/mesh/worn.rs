@@ -13,9 +13,10 @@ use super::{
     plan::MeshPlan,
 };
 use crate::{
+    material::extra_draws,
     problem::{Problem, ProblemKind},
     skeleton::{Skeleton, nodes},
-    workarounds::{bounds, unsaved},
+    workarounds::{bounds, many_shapes, unsaved},
 };
 use dollworks_core::rig::{Fit, FitOptions};
 use fyrox::{
@@ -74,10 +75,12 @@ impl Worn {
                 .with_tag(WORN_TAG.into())
                 .with_cast_shadows(plan.cast_shadows);
             // Starting with a unit cube as its box spares the engine from measuring the vertices.
-            let node = bounds::unit_box_mesh(base)
-                .with_blend_shapes(plan.blend_shapes.clone())
-                .with_render_path(plan.render_path)
-                .build_node();
+            let node = many_shapes::with_blend_shapes(
+                bounds::unit_box_mesh(base),
+                plan.blend_shapes.clone(),
+            )
+            .with_render_path(plan.render_path)
+            .build_node();
             let mesh = nodes::add_child(graph, host.root(), node);
 
             graph[mesh].render_mask.set_value_silent(plan.render_mask);
@@ -142,6 +145,9 @@ impl Worn {
         // that has the original's name.
         graph[mesh].set_name(["Worn ", &plan.name].concat());
         self.binding.bind(graph, host, mesh, plan, WORN_TAG);
+        if extra_draws::needs_extra_draws(graph[mesh].as_mesh()) {
+            extra_draws::add_if_needed(graph, host.root());
+        }
     }
 
     /// Returns the node of a bone that an item has brought, by the bone's id.

@@ -158,17 +158,22 @@ impl ClipSet {
         Ok(())
     }
 
-    /// The built-in clips, retargeted to the host. `None` if that is no humanoid.
-    pub(crate) fn library(&self) -> Option<ClipSource> {
-        if self.metrics.is_some() {
-            let file: ModelResource = LIBRARY.try_cast()?;
-            let list = retargeted_clips(&self.host.rig, &file, Path::new(LIBRARY_FILE)).ok()?;
-            Some(ClipSource {
+    /// The built-in clips, retargeted to the host. `None` if that is no humanoid, and an error if they
+    /// would bend it out of shape.
+    pub(crate) fn library(&self) -> Result<Option<ClipSource>, String> {
+        let file: Option<ModelResource> = self.metrics.as_ref().and_then(|_| LIBRARY.try_cast());
+        let Some(file) = file else {
+            return Ok(None);
+        };
+        match retargeted_clips(&self.host.rig, &file, Path::new(LIBRARY_FILE)) {
+            Ok(list) => Ok(Some(ClipSource {
                 list,
                 name_override: None,
-            })
-        } else {
-            None
+            })),
+            Err(problem) => Err(format!(
+                "the clip library cannot be used: {}",
+                problem.message
+            )),
         }
     }
 
@@ -252,7 +257,7 @@ impl ClipSet {
     /// All sources in the order of the search. The library is retargeted only if the iteration gets
     /// that far.
     fn sources_and_library(&self) -> impl Iterator<Item = ClipSource> {
-        let library = std::iter::once_with(|| self.library()).flatten();
+        let library = std::iter::once_with(|| self.library().unwrap_or_default()).flatten();
         self.sources.iter().cloned().chain(library)
     }
 
@@ -263,6 +268,7 @@ impl ClipSet {
                 return Ok(read(clip));
             }
         }
+        self.library()?;
         Err(no_such_clip(name, self.names()).to_string())
     }
 

@@ -205,7 +205,7 @@ pub(super) static CLIPS: Cache<(u64, u64, Uuid), ClipList> =
 /// A loaded file's clips, retargeted to the host's rig. The result is cached. `path` names the file
 /// in messages.
 pub(super) fn retargeted_clips(
-    host: &Rig,
+    host: &Arc<Rig>,
     file: &ModelResource,
     path: &Path,
 ) -> Result<Arc<ClipList>, Problem> {

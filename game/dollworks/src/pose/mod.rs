@@ -1,7 +1,7 @@
 //! The pose pipeline: stages in a fixed order, and one writer of a character's bones.
 //!
 //! ```text
-//! the source pose > our clips > the game's edits > reactions > physics > write what changed
+//! the source pose > our clips > the game's edits > reactions > physics > constraints > write
 //! ```
 //!
 //! The source pose is what the engine's animation or the game has put on the bones. Our clips are

@@ -24,7 +24,7 @@ use crate::{
     skeleton::Skeleton,
 };
 use dollworks_core::{
-    animation::{FootIk, LocalPose, Playback, Pose},
+    animation::{FootIk, LocalPose, Playback, Pose, constraints},
     ragdoll::Reaction,
 };
 use fyrox::{
@@ -233,7 +233,8 @@ impl Pipeline {
             reaction.prefetch();
         }
         // `None` means all bones.
-        let bones_to_read = if self.physics.is_none() {
+        let bones_to_read = if self.physics.is_none() && self.skeleton().rig.constraints.is_empty()
+        {
             self.input.bones_read()
         } else {
             None
@@ -256,6 +257,7 @@ impl Pipeline {
         if let Some(physics) = &self.physics {
             physics.apply(&mut pose);
         }
+        constraints::apply(&mut pose);
 
         self.bones.write(graph, &source, &pose);
         if matches!(self.physics, Some(PhysicsInput::Limp(_))) {
@@ -391,6 +393,7 @@ impl Pipeline {
         };
         let mut pose = self.bones.pose_of(graph, source);
         self.apply_stages(graph, &mut pose, tick);
+        constraints::apply(&mut pose);
         // The drawing grows its bounds by `reach`, the body's bounding sphere.
         if let Some(packed) = packed::under_mut(graph, self.skeleton().root()) {
             packed

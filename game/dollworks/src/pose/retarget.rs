@@ -9,6 +9,8 @@
 //!   the plan carries that pose over in model space.
 //! - **Matched by name**, for blend shapes.
 //!
+//! A [`Refinement`] then plants the feet, and turns the bones that have no source.
+//!
 //! A rig's bones include its mesh nodes. Two bodies have the same build if their bones are equally
 //! long.
 //!
@@ -28,8 +30,9 @@ use crate::{
 use dollworks_core::{
     animation::{
         Channel,
+        refine::Refinement,
         retarget::{AT_REST, RetargetPlan},
-        twins::{Twin, local_rest, offset},
+        twins::{Twin, offset},
     },
     rig::{Rig, names},
 };
@@ -45,7 +48,7 @@ use fyrox::{
         graph::Graph,
     },
 };
-use std::{cell::LazyCell, path::Path};
+use std::{cell::LazyCell, path::Path, sync::Arc};
 
 /// A longer clip is refused, since resampling keeps a whole pose in memory for each key.
 const MAX_SECONDS: f32 = 600.0;
@@ -55,7 +58,7 @@ const MAX_SECONDS: f32 = 600.0;
 /// `graph` holds the source's nodes, and `file` names it in warnings. The error tells the user why
 /// the file cannot be used.
 pub(super) fn retarget(
-    host: &Rig,
+    host: &Arc<Rig>,
     graph: &Graph,
     source: &Skeleton,
     file: &Path,
@@ -70,11 +73,18 @@ pub(super) fn retarget(
         return Err("it has no clips. Export it with its animation.".into());
     }
 
-    let plan = RetargetPlan::new(host, &source.rig)?;
+    let samplers = || {
+        animations
+            .iter()
+            .map(|animation| ClipSampler::new(animation, graph, source))
+    };
+    let mut plan = RetargetPlan::new(host, &source.rig)?;
+    plan.find_source_floor(samplers().flat_map(|sampler| sampler.spread_poses()));
     warn_of_poor_fit(&plan, file);
-    animations
-        .into_iter()
-        .map(|animation| retarget_clip(&plan, &ClipSampler::new(animation, graph, source)))
+
+    let refinement = Refinement::new(&plan);
+    samplers()
+        .map(|sampler| retarget_clip(&plan, refinement.as_ref(), &sampler))
         .collect()
 }
 
@@ -97,7 +107,11 @@ fn warn_of_poor_fit(plan: &RetargetPlan, file: &Path) {
 }
 
 /// Retargets the one clip that `sampler` reads. It fails if that clip is too long.
-fn retarget_clip(plan: &RetargetPlan, sampler: &ClipSampler) -> Result<Clip, String> {
+fn retarget_clip(
+    plan: &RetargetPlan,
+    refinement: Option<&Refinement>,
+    sampler: &ClipSampler,
+) -> Result<Clip, String> {
     let animation = sampler.clip;
     if animation.length() > MAX_SECONDS {
         return Err(format!(
@@ -108,8 +122,29 @@ fn retarget_clip(plan: &RetargetPlan, sampler: &ClipSampler) -> Result<Clip, Str
 
     let mut tracks = resampled_tracks(plan, sampler);
     tracks.extend(copied_tracks(plan, sampler));
+    if let Some(refinement) = refinement {
+        refine(&mut tracks, refinement, sampler);
+    }
     tracks.extend(blend_shape_tracks(plan.host, plan.source, sampler));
     Ok(Clip::new(animation, tracks, made_for(plan)))
+}
+
+/// Replaces or adds the tracks that the refinement changes, such as those of the legs.
+fn refine(tracks: &mut Vec<(usize, Track)>, refinement: &Refinement, sampler: &ClipSampler) {
+    let borrowed: Vec<(usize, &Track)> =
+        tracks.iter().map(|(bone, track)| (*bone, track)).collect();
+    let mut baked = baking::bake(&borrowed, 0.0..sampler.clip.length());
+
+    for (bone, channel) in refinement.apply(&mut baked, |time| sampler.model_pose(time)) {
+        let binding = baking::binding_of(channel);
+        tracks
+            .retain(|(other_bone, track)| *other_bone != bone || *track.value_binding() != binding);
+        let is_stepped = false;
+        tracks.push((
+            bone,
+            import::track(binding, baked.keys_of(bone, channel), is_stepped),
+        ));
+    }
 }
 
 /// Tells how like the host the source is. They count as one body if they have the same rig, bones
@@ -173,7 +208,9 @@ fn resampled_tracks(plan: &RetargetPlan, sampler: &ClipSampler) -> Vec<(usize, T
                 let keys = times
                     .iter()
                     .zip(&*host_poses)
-                    .map(|(&time, locals)| (time, key_value(channel, &locals[bone])))
+                    .map(|(&time, locals)| {
+                        (time, key_value(plan.host, bone, channel, &locals[bone]))
+                    })
                     .collect();
                 let is_stepped = false;
                 let track = import::track(baking::binding_of(channel), keys, is_stepped);
@@ -231,7 +268,7 @@ fn twin_tracks(
     };
 
     // Where the clip has no track, it may mean the bone to stay as the source's file has it.
-    let mut source_rest = local_rest(plan.source, twin.source);
+    let mut source_rest = plan.source.local_rest(twin.source);
     let rest_position = math::position(&source_rest) * twin.source_to_host_scale + position_shift;
     // Column 3 of the matrix is its translation.
     source_rest.set_column(3, &rest_position.push(1.0));
@@ -269,8 +306,8 @@ fn scale_track_without_twin(
 
     // The topmost bone may hold its file's units in its scale, so the keys are taken relative to
     // the scale at rest.
-    let host_scale = math::scale(&local_rest(plan.host, bone));
-    let source_scale = math::scale(&local_rest(plan.source, source_bone));
+    let host_scale = math::scale(&plan.host.local_rest(bone));
+    let source_scale = math::scale(&plan.source.local_rest(source_bone));
     let factor = host_scale / source_scale;
     if !factor.is_finite() {
         return None;
@@ -288,7 +325,7 @@ fn constant_track(host: &Rig, bone: usize, channel: Channel, local: &Mat4) -> Op
     /// Allows for rounding in a bone that rests at its parent's origin. In the parent's units.
     const MIN_POSITION_TOLERANCE: f32 = 1e-6;
 
-    let rest = local_rest(host, bone);
+    let rest = host.local_rest(bone);
     // `AT_REST` is in radians for a rotation, and a fraction of the rest offset for a position.
     let is_at_rest = if channel == Channel::Rotation {
         math::rotation(local).angle_to(&math::rotation(&rest)) < AT_REST
@@ -300,15 +337,15 @@ fn constant_track(host: &Rig, bone: usize, channel: Channel, local: &Mat4) -> Op
         return None;
     }
 
-    let keys = vec![(0.0, key_value(channel, local))];
+    let keys = vec![(0.0, key_value(host, bone, channel, local))];
     let is_stepped = false;
     Some(import::track(baking::binding_of(channel), keys, is_stepped))
 }
 
-/// The rotation of a local transform, or for any other channel its position, as a key's value.
-fn key_value(channel: Channel, local: &Mat4) -> Vector4<f32> {
+/// The rotation of a host bone's local transform, or for any other channel its position, as a key's value.
+fn key_value(host: &Rig, bone: usize, channel: Channel, local: &Mat4) -> Vector4<f32> {
     if channel == Channel::Rotation {
-        math::rotation(local).coords
+        host.node_rotation(bone, local).coords
     } else {
         math::position(local).push(0.0)
     }

@@ -84,6 +84,17 @@ impl<'a> ClipSampler<'a> {
         pose
     }
 
+    /// Some poses in model space, spread evenly over the clip.
+    pub fn spread_poses(&self) -> Vec<Vec<Mat4>> {
+        const POSE_COUNT: u8 = 60;
+
+        (0..POSE_COUNT)
+            .map(|index| {
+                self.model_pose(self.clip.length() * f32::from(index) / f32::from(POSE_COUNT))
+            })
+            .collect()
+    }
+
     /// A bone's transform relative to its parent, at a time on the tracks' own timeline. What the
     /// clip does not key is as the bone's node has it.
     fn local_transform(&self, bone: usize, track_time: f32) -> Transform {

@@ -5,9 +5,12 @@
 //! Every surface becomes a "skin". A "role" is a humanoid's name for a bone, such as Head.
 
 use super::origin;
-use crate::{geometry, import, math::Mat4};
+use crate::{
+    geometry, import,
+    math::{self, Mat4},
+};
 use dollworks_core::rig::{
-    Bone, BoneKind, Joint, Rig, RoleBone, Skin, bind_pose::rigid_joint, names,
+    Bone, BoneKind, Constraint, Joint, Rig, RoleBone, Skin, bind_pose::rigid_joint, names,
 };
 use fyrox::{
     core::pool::Handle,
@@ -90,7 +93,16 @@ fn read_bones(graph: &Graph, nodes: &[Handle<Node>], indices: &BoneIndices) -> V
         };
         // A VRM file says which humanoid bone each node is.
         let declared_role = import::declared_bone(node).map(String::from);
-        bones.push(Bone::new(name, kind, parent, model_rest, declared_role));
+        let mut bone = Bone::new(name, kind, parent, model_rest, declared_role);
+        if parent.is_some() {
+            bone.scale_signs = node.local_transform().scale().map(f32::signum);
+        }
+        bone.constraint = import::declared_constraint(node).and_then(|json| {
+            Constraint::from_vrm(json, |name| {
+                nodes.iter().position(|&other| graph[other].name() == name)
+            })
+        });
+        bones.push(bone);
     }
     bones
 }
@@ -108,7 +120,10 @@ fn read_skins(
         if aliased_bone(graph, handle, indices).is_some() {
             bones[index].kind = BoneKind::Other;
         }
-        let Some(mesh) = graph[handle].cast::<Mesh>() else {
+        let Some(mesh) = graph[handle]
+            .cast::<Mesh>()
+            .filter(|_| !is_unused_mesh(graph, handle))
+        else {
             continue;
         };
 
@@ -133,6 +148,14 @@ fn read_skins(
         }
     }
     skins
+}
+
+/// Whether a mesh is a hidden alternative, such as a coarser level of detail, or the see-through half
+/// of one.
+pub(super) fn is_unused_mesh(graph: &Graph, mesh: Handle<Node>) -> bool {
+    math::ancestors(graph, mesh)
+        .take(2)
+        .any(|node| import::alternatives::is_unused(&graph[node]))
 }
 
 /// Reads a surface's bone palette. Returns `None` if any of its bones is outside the rig.

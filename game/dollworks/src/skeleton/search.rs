@@ -23,7 +23,7 @@ use crate::{
     problem::{Problem, ProblemKind, listed},
 };
 use dollworks_core::{
-    rig::{Rig, RoleBone},
+    rig::{Rig, Role, RoleBone, role},
     simd,
     tailor::BodyShape,
 };
@@ -95,6 +95,14 @@ impl Skeleton {
                 ProblemKind::NoSkeleton,
                 host_node.name(),
                 message,
+            ));
+        }
+
+        if rig.lacks_skin_weights() {
+            return Err(Problem::new(
+                ProblemKind::NoSkinWeights,
+                host_node.name(),
+                "its mesh has no skin weights, so its bones cannot move it. Bind the mesh to the skeleton, and export it with skinning.",
             ));
         }
 
@@ -299,6 +307,9 @@ impl<'a> Armature<'a> {
     /// Returns `None` unless `mesh` is a skinned mesh whose first bone is at or under `host`.
     fn of_mesh(graph: &'a Graph, mesh: Handle<Node>, host: Handle<Node>) -> Option<Self> {
         let surfaces = graph[mesh].cast::<Mesh>()?.surfaces();
+        if read::is_unused_mesh(graph, mesh) {
+            return None;
+        }
         let bones = surfaces
             .iter()
             .map(|surface| surface.bones())
@@ -397,7 +408,7 @@ fn rigs_in_same_file(graph: &Graph, body: &Armature, armatures: &[Armature]) -> 
     let body_model = model_root(graph, body.top);
     let mut tops = Vec::new();
     for other in armatures {
-        if other.bones.len() < MIN_BONES || other.bones == body.bones {
+        if other.bones.len() < MIN_BONES || are_of_one_body(graph, body.bones, other.bones) {
             continue;
         }
         let Some(body_top) = separate_top(graph, body.bones, other.bones) else {
@@ -418,6 +429,24 @@ fn rigs_in_same_file(graph: &Graph, body: &Armature, armatures: &[Armature]) -> 
         }
     }
     tops
+}
+
+/// Whether two bone palettes belong to one body: they share a bone, or they are different parts of a
+/// humanoid. An exporter may list only the bones that a mesh uses, such as the legs for trousers.
+fn are_of_one_body(graph: &Graph, bones: &[Handle<Node>], other_bones: &[Handle<Node>]) -> bool {
+    if bones.iter().any(|bone| other_bones.contains(bone)) {
+        return true;
+    }
+    let roles_of = |bones: &[Handle<Node>]| -> FxHashSet<Role> {
+        bones
+            .iter()
+            .filter_map(|&bone| {
+                Some(role::suggested_by(graph.try_get_node(bone).ok()?.name())?.role)
+            })
+            .collect()
+    };
+    let (roles, other_roles) = (roles_of(bones), roles_of(other_bones));
+    !roles.is_empty() && !other_roles.is_empty() && roles.is_disjoint(&other_roles)
 }
 
 /// Finds the highest node at or above the first of `bones` that has none of `other_bones` under it.

@@ -7,6 +7,7 @@ pub(crate) mod announce;
 pub(crate) mod bounds;
 pub(crate) mod joint_frames;
 pub(crate) mod last_collider;
+pub(crate) mod many_shapes;
 pub(crate) mod pin;
 pub(crate) mod slots;
 pub(crate) mod tickets;

@@ -84,6 +84,20 @@ impl BakedClip {
         self.times.last().copied().unwrap_or(0.0)
     }
 
+    /// The time of each row, in seconds.
+    pub fn times(&self) -> &[f32] {
+        &self.times
+    }
+
+    /// The time and the value of each key of one channel. There are none if that is not keyed.
+    pub fn keys_of(&self, bone: usize, channel: Channel) -> Vec<(f32, Vector4<f32>)> {
+        let column = self
+            .columns
+            .iter()
+            .position(|&keyed| keyed == (bone, channel));
+        column.map_or_else(Vec::new, |column| self.keys(column))
+    }
+
     fn row(&self, row: usize) -> &[Vector4<f32>] {
         &self.values[row * self.columns.len()..][..self.columns.len()]
     }
@@ -187,21 +201,26 @@ impl BakedClip {
         self.values = values;
     }
 
-    /// Adds a column that holds a bone at its `rest` position, unless its position is keyed
-    /// already. [`Self::rewrite`] can then move the bone.
-    pub fn ensure_position_keyed(&mut self, bone: usize, rest: &LocalPose) {
-        if self.columns.contains(&(bone, Channel::Position)) {
+    /// Adds a column that holds a bone at its `rest` position or rotation, unless that is keyed
+    /// already. [`Self::rewrite`] can then change it.
+    pub fn ensure_keyed(&mut self, bone: usize, channel: Channel, rest: &LocalPose) {
+        if self.columns.contains(&(bone, channel)) {
             return;
         }
+        let value = if channel == Channel::Rotation {
+            rest.rotation.coords
+        } else {
+            rest.position.push(0.0)
+        };
 
         // The new column goes first, so that the blend shapes stay last.
         let mut values = Vec::with_capacity(self.values.len() + self.times.len());
         for row in 0..self.times.len() {
-            values.push(rest.position.push(0.0));
+            values.push(value);
             values.extend_from_slice(self.row(row));
         }
         self.values = values;
-        self.columns.insert(0, (bone, Channel::Position));
+        self.columns.insert(0, (bone, channel));
     }
 
     /// Removes the root motion of a loop, so that it plays on the spot. Each position's change

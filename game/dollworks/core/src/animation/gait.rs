@@ -8,7 +8,10 @@
 //! "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the left. A
 //! leg's `sole` is the few points of its foot that can touch the floor.
 
-use super::{baked_clip::BakedClip, metrics::HumanoidMetrics};
+use super::{
+    baked_clip::{BakedClip, Channel},
+    metrics::HumanoidMetrics,
+};
 use crate::math::{self, Vec3};
 use std::sync::Arc;
 
@@ -420,7 +423,7 @@ pub fn lower_clip(metrics: &HumanoidMetrics, clip: &mut BakedClip, height: f32) 
     // `move_whole_body` moves the pelvis, and any foot that is not under it. `rewrite` keeps a
     // change of position only where the clip keys it.
     for bone in metrics.bones_that_carry_body() {
-        clip.ensure_position_keyed(bone, &rest.locals[bone]);
+        clip.ensure_keyed(bone, Channel::Position, &rest.locals[bone]);
     }
     clip.rewrite(&rest, |pose| {
         metrics.move_whole_body(pose, Vec3::y() * -height)

@@ -160,6 +160,19 @@ impl Markers {
             })
     }
 
+    /// These markers, and then those of `later_bones`.
+    pub(super) fn joined(mut self, later_bones: Self) -> Self {
+        self.markers.extend(later_bones.markers);
+        self
+    }
+
+    /// Where the markers are, given the transform of each bone.
+    pub(super) fn positions_on(&self, bones: &[Mat4]) -> impl Iterator<Item = Vec3> {
+        self.markers
+            .iter()
+            .map(|marker| math::point(&bones[marker.bone], marker.local_position))
+    }
+
     /// The height of the lowest marker in a pose, or `f32::MAX` if there is none.
     pub fn lowest_height(&self, pose: &Pose) -> f32 {
         self.positions(pose)
@@ -177,7 +190,8 @@ impl HumanoidMetrics {
             .ok()
     }
 
-    fn measure(rig: &Arc<Rig>, rest: impl FnOnce() -> Vec<LocalPose>) -> Option<Self> {
+    /// As [`Self::of`], with no cache.
+    pub(super) fn measure(rig: &Arc<Rig>, rest: impl FnOnce() -> Vec<LocalPose>) -> Option<Self> {
         let humanoid = &rig.humanoid;
         let stance = humanoid.stance(rig)?;
         if !humanoid.is_complete() {

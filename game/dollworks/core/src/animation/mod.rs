@@ -9,7 +9,9 @@
 
 pub mod arm_clearance;
 mod baked_clip;
+pub mod constraints;
 mod foot_ik;
+mod foot_shape;
 mod gait;
 pub mod ik;
 mod layers;
@@ -19,12 +21,18 @@ mod metrics;
 mod mixer;
 pub mod motion;
 pub mod motion_clips;
+mod pinning;
 mod pivots;
+mod planting;
 mod pose;
+pub mod refine;
 pub mod retarget;
+mod retarget_check;
+mod source_feet;
 #[cfg(test)]
 mod tests;
 pub mod twins;
+mod twist;
 
 pub use baked_clip::{BakedClip, Channel, Signal};
 pub use foot_ik::{FloorMotion, FootIk, FootIkInput};

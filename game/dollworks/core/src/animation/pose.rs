@@ -37,6 +37,22 @@ impl Pose {
         }
     }
 
+    /// The pose in which a rig rests, in its model's space.
+    pub fn at_rest(rig: Arc<Rig>) -> Self {
+        let rest_of = |bone: usize| {
+            let local = rig.local_rest(bone);
+            let lengths = Vec3::from_fn(|axis, _| local.column(axis).norm());
+            let scale = lengths.component_mul(&rig.bones[bone].scale_signs);
+            LocalPose::new(
+                math::position(&local),
+                rig.node_rotation(bone, &local),
+                scale,
+            )
+        };
+        let locals = (0..rig.bones.len()).map(rest_of).collect();
+        Self::new(rig, Mat4::identity(), locals)
+    }
+
     /// The same pose, for a model in which these bones have pivots.
     pub fn with_pivots(self, pivots: Vec<(usize, Pivots)>) -> Self {
         Self { pivots, ..self }
@@ -49,6 +65,11 @@ impl Pose {
 
     /// The bones that it places.
     pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    #[cfg(test)]
+    pub(crate) fn shared_rig(&self) -> &Arc<Rig> {
         &self.rig
     }
 
@@ -159,6 +180,7 @@ impl Pose {
     }
 
     /// Each bone's transform in the world.
+
     pub fn all_in_world(&self) -> Vec<Mat4> {
         self.all_in_model()
             .into_iter()

@@ -12,14 +12,16 @@
 
 use super::{
     baked_clip::Channel,
-    twins::{self, Twin, local_rest, offset},
+    foot_shape::ANKLE_HEIGHT,
+    retarget_check,
+    twins::{self, Twin, offset},
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     problem::listed,
-    rig::{MatchKind, Matching, Rig, Role, align},
+    rig::{MatchKind, Matching, Rig, Role, align, limb_joints},
 };
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 /// Two bones have the same axes if the offsets from their parents, and their bind rotations, are
 /// within this angle.
@@ -44,9 +46,9 @@ pub struct Follow {
 /// How to carry the clips of one rig over to another.
 pub struct RetargetPlan<'a> {
     /// The rig that is to play the clips.
-    pub host: &'a Rig,
+    pub host: &'a Arc<Rig>,
     /// The rig that the clips were made for.
-    pub source: &'a Rig,
+    pub source: &'a Arc<Rig>,
     /// Whether the two have the same bone names and bone axes, so rotations need no correction.
     pub same_rig: bool,
     /// Whether the source rests in some frame of a clip, with no bind pose to go by. Its rest pose
@@ -62,6 +64,13 @@ pub struct RetargetPlan<'a> {
     pub twins: Vec<Option<Twin>>,
     /// Whether the bones are equally long in both rigs, so that position tracks need no change.
     pub has_same_bone_lengths: bool,
+    /// The position of each of the host's joints in the bind pose, as its skin shows it.
+    pub host_joints: Vec<Vec3>,
+    /// The same for the source.
+    pub source_joints: Vec<Vec3>,
+    /// What takes the source's bind pose onto the floor of its clips, in its model space. It is zero
+    /// unless the source rests off the floor, as one does whose hips are at the origin.
+    pub bind_to_floor: Vec3,
 }
 
 /// The transforms of all of the host's bones in one pose.
@@ -71,11 +80,31 @@ struct HostPose {
 }
 
 impl<'a> RetargetPlan<'a> {
-    /// Matches the bones of the two rigs. It fails if none match, with a message for the user.
-    pub fn new(host: &'a Rig, source: &'a Rig) -> Result<Self, String> {
+    /// Matches the bones of the two rigs. It fails if none match, or if the result would bend the host
+    /// out of shape, with a message for the user.
+    pub fn new(host: &'a Arc<Rig>, source: &'a Arc<Rig>) -> Result<Self, String> {
         let renames = &[];
-        let matching = Matching::new(host, source, renames)?;
-        let alignment = align::align(host, source, &matching);
+        let by_name = Self::for_matching(host, source, &Matching::new(host, source, renames)?)?;
+        if retarget_check::fault(&by_name).is_none() {
+            return Ok(by_name);
+        }
+
+        // One name can mean different bones in two rigs, as `LeftLeg` does.
+        let by_role = Self::for_matching(host, source, &Matching::by_role(host, source))?;
+        match retarget_check::fault(&by_role) {
+            Some(fault) => Err(fault),
+            None => Ok(by_role),
+        }
+    }
+
+    fn for_matching(
+        host: &'a Arc<Rig>,
+        source: &'a Arc<Rig>,
+        matching: &Matching,
+    ) -> Result<Self, String> {
+        let host_joints = limb_joints::as_skin_shows(host);
+        let source_joints = limb_joints::as_skin_shows(source);
+        let alignment = align::align_joints(host, source, matching, &host_joints, &source_joints);
         let pairs = pair_bones(host, source, &alignment);
         if pairs.is_empty() {
             let bones = source.joints().map(|bone| &source.bones[bone].name);
@@ -85,7 +114,7 @@ impl<'a> RetargetPlan<'a> {
             ));
         }
 
-        let same_rig = is_same_rig(host, source, &matching, &pairs);
+        let same_rig = is_same_rig(host, source, matching, &pairs);
         let follows = plan_follows(host, &pairs, same_rig);
         // A file with no mesh may rest in any pose, so its alignment is no reason to rotate it.
         let rotation = if same_rig && source.skins.is_empty() {
@@ -115,7 +144,10 @@ impl<'a> RetargetPlan<'a> {
         let same_build = twins::have_same_build(host, source, &find_bone_twins(alignment.scale));
 
         // On another build, strides and crouches scale with the legs.
-        let scale = match (leg_length(host), leg_length(source)) {
+        let scale = match (
+            leg_length(host, &host_joints),
+            leg_length(source, &source_joints),
+        ) {
             (Some(host_leg), Some(source_leg)) if !same_build => host_leg / source_leg,
             _ => alignment.scale,
         };
@@ -140,7 +172,52 @@ impl<'a> RetargetPlan<'a> {
             follows,
             twins,
             has_same_bone_lengths: same_build,
+            host_joints,
+            source_joints,
+            bind_to_floor: Vec3::zeros(),
         })
+    }
+
+    /// Sets [`Self::bind_to_floor`]. `source_poses` are samples of the source's clips in model space,
+    /// and are read only if its bind pose does not stand on the floor.
+    pub fn find_source_floor(&mut self, source_poses: impl Iterator<Item = Vec<Mat4>>) {
+        /// An ankle that is further than this from there, in leg lengths, does not stand.
+        const STANDING_TOLERANCE: f32 = 0.25;
+        /// The lower foot is taken to be flat on the floor for at least this fraction of the time.
+        const STANDING_FRACTION: f32 = 0.2;
+
+        let humanoid = &self.source.humanoid;
+        let (Some(stance), Some(leg), Some(left), Some(right)) = (
+            humanoid.stance(self.source),
+            leg_length(self.source, &self.source_joints),
+            humanoid.bone(Role::LeftFoot),
+            humanoid.bone(Role::RightFoot),
+        ) else {
+            return;
+        };
+        let up = stance * Vec3::y();
+        let standing_height = ANKLE_HEIGHT * leg;
+        let bind_height = self.source.bind_position(left).dot(&up);
+        if (bind_height - standing_height).abs() < STANDING_TOLERANCE * leg {
+            return;
+        }
+
+        let lower_ankle = |pose: Vec<Mat4>| {
+            math::position(&pose[left])
+                .dot(&up)
+                .min(math::position(&pose[right]).dot(&up))
+        };
+        let mut heights: Vec<f32> = source_poses.map(lower_ankle).collect();
+        let clip_height = math::percentile(&mut heights, STANDING_FRACTION).unwrap_or(bind_height);
+        let is_off_ground =
+            |floor_height: f32| clip_height - floor_height > STANDING_TOLERANCE * leg;
+        // A clip that never touches down, such as a hang, says nothing of where its floor is.
+        let height = if is_off_ground(standing_height) && is_off_ground(bind_height) {
+            standing_height
+        } else {
+            clip_height
+        };
+        self.bind_to_floor = up * (height - bind_height);
     }
 
     /// Whether a source bone may be "held": kept still in a rest pose that belongs to the clips. A
@@ -156,7 +233,7 @@ impl<'a> RetargetPlan<'a> {
         }
 
         let local_bind = math::inverse(&bones[parent].bind) * bones[bone].bind;
-        let rest_rotation = math::rotation(&local_rest(self.source, bone));
+        let rest_rotation = math::rotation(&self.source.local_rest(bone));
         math::rotation(&local_bind).angle_to(&rest_rotation) > AT_REST
     }
 
@@ -275,9 +352,11 @@ impl<'a> RetargetPlan<'a> {
                     ),
                     None => math::position(&transform),
                 };
+                // `math::rotation` takes a mirrored bone's X axis to be the reversed one.
+                let mirror = Vec3::new(transform.determinant().signum(), 1.0, 1.0);
                 transform = Mat4::new_translation(&position)
                     * rotation.to_homogeneous()
-                    * Mat4::new_scaling(math::scale(&transform));
+                    * Mat4::new_nonuniform_scaling(&(mirror * math::scale(&transform)));
             }
 
             locals.push(math::inverse(&in_model[parent]) * transform);
@@ -305,7 +384,8 @@ impl<'a> RetargetPlan<'a> {
         let (host_pivot, source_pivot) = self.pivots(host_bone, source_bone);
         let source_from_bind =
             source_transform * math::inverse(&self.source.bones[source_bone].bind);
-        let source_travel = math::point(&source_from_bind, source_pivot) - source_pivot;
+        let source_travel =
+            math::point(&source_from_bind, source_pivot) - source_pivot - self.bind_to_floor;
         let host_from_bind =
             host_rotation * math::rotation(&self.host.bones[host_bone].bind).inverse();
         host_pivot
@@ -435,12 +515,13 @@ fn separate_pelvis(rig: &Rig, hips: usize) -> Option<usize> {
     (!align::is_armature_root(rig, pelvis)).then_some(pelvis)
 }
 
-/// The length of the left thigh and shin together, if the rig has such a leg.
-fn leg_length(rig: &Rig) -> Option<f32> {
+/// The length of the left thigh and shin together, if the rig has such a leg. `joints` has the
+/// position of each of its bones.
+pub(super) fn leg_length(rig: &Rig, joints: &[Vec3]) -> Option<f32> {
     let [thigh, shin, foot, _] = Role::LEGS[0];
-    let hip = rig.bind_position(rig.humanoid.bone(thigh)?);
-    let knee = rig.bind_position(rig.humanoid.bone(shin)?);
-    let ankle = rig.bind_position(rig.humanoid.bone(foot)?);
+    let hip = joints[rig.humanoid.bone(thigh)?];
+    let knee = joints[rig.humanoid.bone(shin)?];
+    let ankle = joints[rig.humanoid.bone(foot)?];
     let length = (hip - knee).norm() + (knee - ankle).norm();
     (length > 0.0).then_some(length)
 }

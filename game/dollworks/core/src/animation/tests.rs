@@ -66,7 +66,7 @@ impl Actor {
         for lane in [Lane::Action, Lane::Overlay] {
             playback.layers.extend(self.mixer.layers(lane));
         }
-        let mut pose = samples::rest_pose(&self.rig);
+        let mut pose = Pose::at_rest(self.rig.clone());
         let tick = 0;
         playback.apply(&mut pose, &mut FootIk::default(), &no_ground, tick);
         pose.position(pose.find(bone).unwrap())
@@ -86,7 +86,7 @@ fn request(clip: &str, ending: Ending, fade: f32) -> ClipRequest {
 
 /// The pose of the rig `host` when it follows a pose of another rig.
 fn retargeted(host: &Arc<Rig>, source: &Pose) -> Pose {
-    let plan = RetargetPlan::new(host, source.rig()).unwrap();
+    let plan = RetargetPlan::new(host, source.shared_rig()).unwrap();
     let matrices = plan.host_locals(&source.all_in_world());
     let locals = matrices.iter().map(LocalPose::from_matrix).collect();
     Pose::new(host.clone(), Mat4::identity(), locals)
@@ -261,7 +261,7 @@ fn limbs_point_alike_when_a_clip_goes_between_a_t_pose_and_an_a_pose() {
 
     for (source, host) in [(&t_pose, &a_pose), (&a_pose, &t_pose)] {
         for _ in 0..10 {
-            let mut pose = samples::rest_pose(source);
+            let mut pose = Pose::at_rest(source.clone());
             for bone in source.joints() {
                 pose.turn(bone, Quat::new(random_vector(&mut random)));
             }
@@ -284,7 +284,7 @@ fn a_body_of_twice_the_size_strides_and_crouches_twice_as_far() {
     let source = samples::rig(&mixamo());
     let unreal = samples::humanoid(UNREAL, ["l", "r"]);
     let giant = samples::rig(&samples::moved(&unreal, |position| position * 2.0));
-    let mut lunge = samples::rest_pose(&source);
+    let mut lunge = Pose::at_rest(source.clone());
     lunge.move_to(source.find("Hips").unwrap(), Vec3::new(0.0, 0.8, 0.5));
 
     let pose = retargeted(&giant, &lunge);

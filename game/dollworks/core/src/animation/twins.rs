@@ -8,7 +8,7 @@
 //! index 0. A bone's `rest` is in the model's space.
 
 use crate::{
-    math::{self, Mat4, Vec3},
+    math::{self, Vec3},
     rig::{Bone, Rig},
 };
 
@@ -104,13 +104,7 @@ pub fn have_same_build(host: &Rig, source: &Rig, twins: &[Option<Twin>]) -> bool
     equally_long > 0 && equally_long * 5 >= compared * 4
 }
 
-/// A bone's rest transform in the space of its parent.
-pub fn local_rest(rig: &Rig, bone: usize) -> Mat4 {
-    let parent = rig.bones[bone].parent.unwrap_or(0);
-    math::inverse(&rig.bones[parent].rest) * rig.bones[bone].rest
-}
-
 /// A bone's rest position in the space of its parent.
 pub fn offset(rig: &Rig, bone: usize) -> Vec3 {
-    math::position(&local_rest(rig, bone))
+    math::position(&rig.local_rest(bone))
 }

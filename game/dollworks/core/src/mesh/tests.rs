@@ -5,6 +5,7 @@
 
 use super::{pieces, skinning};
 use crate::{
+    animation::Pose,
     math::{Mat4, Quat, Vec3},
     samples::{self, assert_near},
 };
@@ -29,7 +30,7 @@ fn in_the_bind_pose_each_vertex_is_drawn_where_it_was_modelled() {
 fn a_bent_elbow_takes_the_forearm_along_and_leaves_the_rest() {
     let body = samples::body(NORMAL_GIRTH);
     let skin = &body.skins[0];
-    let mut pose = samples::rest_pose(&body);
+    let mut pose = Pose::at_rest(body.clone());
     pose.turn(
         body.find("LeftForearm").unwrap(),
         Quat::new(Vec3::z() * FRAC_PI_2),

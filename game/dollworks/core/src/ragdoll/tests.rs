@@ -5,6 +5,7 @@ use super::{
     tuning::rest::REST_TIME,
 };
 use crate::{
+    animation::Pose,
     math::{self, Mat4, Quat, Vec3},
     rig::Role,
     samples::{self, LEG_RADIUS, assert_near},
@@ -23,7 +24,7 @@ fn standing(girth: f32) -> Limbs {
     let body = samples::body(girth);
     // With an empty list of limbs, they are fitted to the body.
     let plan = RagdollPlan::shared(&body, &[], "sample").unwrap();
-    Limbs::at_rest(plan, samples::rest_pose(&body).all_in_world())
+    Limbs::at_rest(plan, Pose::at_rest(body.clone()).all_in_world())
 }
 
 fn limb_index(limbs: &Limbs, role: Role) -> usize {

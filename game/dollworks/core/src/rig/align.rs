@@ -61,10 +61,28 @@ struct Link {
 /// matched bone onto the host's joint and aims it as the host's is aimed. The long bones of the
 /// arms and legs are also stretched to the host's length.
 pub fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
+    let [host_joints, part_joints] = [host, part].map(|rig| -> Vec<Vec3> {
+        (0..rig.bones.len())
+            .map(|bone| rig.bind_position(bone))
+            .collect()
+    });
+    align_joints(host, part, matching, &host_joints, &part_joints)
+}
+
+/// As [`align`], but it aims the bones at the given position of each rig's joints.
+pub fn align_joints(
+    host: &Rig,
+    part: &Rig,
+    matching: &Matching,
+    host_joints: &[Vec3],
+    part_joints: &[Vec3],
+) -> Alignment {
     let rigs = MatchedRigs {
         host,
         part,
         matching,
+        host_joints,
+        part_joints,
     };
     let links = rigs.body_links();
     let is_posed = rests_in_mid_pose(part);
@@ -149,14 +167,18 @@ struct MatchedRigs<'a> {
     host: &'a Rig,
     part: &'a Rig,
     matching: &'a Matching,
+    /// The position of each of the host's bones.
+    host_joints: &'a [Vec3],
+    /// The position of each of the part's bones.
+    part_joints: &'a [Vec3],
 }
 
 impl MatchedRigs<'_> {
     /// The link between two bones. `None` if one has no match, or if they coincide in either rig.
     fn link(&self, from: usize, to: usize) -> Option<Link> {
-        let in_host = self.host.bind_position(self.matching.host_bone(to)?)
-            - self.host.bind_position(self.matching.host_bone(from)?);
-        let in_part = self.part.bind_position(to) - self.part.bind_position(from);
+        let in_host = self.host_joints[self.matching.host_bone(to)?]
+            - self.host_joints[self.matching.host_bone(from)?];
+        let in_part = self.part_joints[to] - self.part_joints[from];
         let has_direction = in_part.norm() > MIN_LINK_LENGTH && in_host.norm() > MIN_LINK_LENGTH;
         has_direction.then_some(Link {
             from,

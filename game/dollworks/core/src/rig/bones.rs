@@ -4,16 +4,17 @@
 //! the "host" is the character that wears it. A "role" is the job of a bone in a humanoid, such as
 //! `LeftHand`.
 
-use super::skinned_surface::SkinnedSurface;
 use super::{
     bind_pose,
+    constraint::{self, BoundConstraint, Constraint},
     humanoid::{Humanoid, RoleBone},
     names,
     role::Role,
+    skinned_surface::SkinnedSurface,
 };
 use crate::{
     cache::Cache,
-    math::{self, Mat4, Vec3},
+    math::{self, Mat4, Quat, Vec3},
     mesh::{Geometry, SharedGeometry, strongest_joint},
     problem::listed,
 };
@@ -58,6 +59,10 @@ pub struct Bone {
     pub normalized_name: String,
     /// The humanoid role that its file gives it, such as `leftUpperArm`.
     pub role_declared_in_file: Option<String>,
+    /// The sign of its node's scale along each axis. A mirrored limb starts with a -1.
+    pub scale_signs: Vec3,
+    /// How its file has it follow another bone, if it does.
+    pub constraint: Option<Constraint>,
 }
 
 impl Bone {
@@ -80,6 +85,8 @@ impl Bone {
             carries: false,
             normalized_name: String::new(),
             role_declared_in_file: declared,
+            scale_signs: Vec3::repeat(1.0),
+            constraint: None,
         }
     }
 }
@@ -189,6 +196,8 @@ pub struct Rig {
     pub humanoid: Humanoid,
     /// The surfaces of all its meshes. Those of one mesh follow each other.
     pub skins: Vec<Skin>,
+    /// The constraints of its bones, in the order in which to apply them.
+    pub constraints: Vec<BoundConstraint>,
     /// The key for caches, which is equal for equal rigs.
     pub id: u64,
     /// The result of [`Rig::reach()`], once it has been asked for.
@@ -245,6 +254,8 @@ fn rig_id(bones: &[Bone], skins: &[Skin], roles: &[RoleBone]) -> u64 {
             bone.kind,
             bone.parent,
             rest_bits,
+            bone.scale_signs.map(f32::to_bits),
+            &bone.constraint,
         )
             .hash(&mut hasher);
     }
@@ -279,6 +290,7 @@ impl Rig {
             let mut rig = Self {
                 bones,
                 humanoid: Humanoid::default(),
+                constraints: Vec::new(),
                 skins,
                 id,
                 reach: OnceLock::new(),
@@ -287,6 +299,7 @@ impl Rig {
             bind_pose::sum_skin_weights(&mut rig);
             bind_pose::find_bind_pose(&mut rig);
             rig.humanoid = Humanoid::find(&rig, roles)?;
+            rig.constraints = constraint::in_order(&rig);
             Ok(rig)
         })
     }
@@ -302,6 +315,7 @@ impl Rig {
         Self {
             bones: self.bones.clone(),
             humanoid: self.humanoid.clone(),
+            constraints: self.constraints.clone(),
             skins: self.skins.iter().map(reshaped).collect(),
             id,
             reach: OnceLock::new(),
@@ -345,6 +359,45 @@ impl Rig {
     /// The position of a bone in the bind pose, in model space.
     pub fn bind_position(&self, bone: usize) -> Vec3 {
         math::position(&self.bones[bone].bind)
+    }
+
+    /// A bone's rest transform in the space of its parent.
+    pub fn local_rest(&self, bone: usize) -> Mat4 {
+        let parent = self.bones[bone].parent.unwrap_or(0);
+        math::inverse(&self.bones[parent].rest) * self.bones[bone].rest
+    }
+
+    /// The rotation that a bone's node must have, with its own scale, for the transform `local`.
+    pub fn node_rotation(&self, bone: usize, local: &Mat4) -> Quat {
+        math::rotation(&local.prepend_nonuniform_scaling(&self.bones[bone].scale_signs))
+    }
+
+    /// Whether it is a humanoid with a whole body's mesh, none of which its limbs move.
+    pub fn lacks_skin_weights(&self) -> bool {
+        /// A mesh that spans this much of the way from the foot to the head is a body, and no prop.
+        const MIN_SPAN: f32 = 0.8;
+
+        let limbs_move_skin = self
+            .humanoid
+            .roles
+            .iter()
+            .any(|(role, &bone)| role.tip().is_some() && self.bones[bone].carries);
+        let (Some(head), Some(foot)) = (
+            self.humanoid.bone(Role::Head),
+            self.humanoid.bone(Role::LeftFoot),
+        ) else {
+            return false;
+        };
+        if limbs_move_skin || self.skins.is_empty() || !self.humanoid.is_complete() {
+            return false;
+        }
+
+        let foot_to_head = self.bind_position(head) - self.bind_position(foot);
+        let vertices = self.vertices_of(self.skins.iter());
+        let heights = vertices
+            .iter()
+            .map(|(_, position)| position.dot(&foot_to_head) / foot_to_head.norm_squared());
+        heights.clone().fold(f32::MIN, f32::max) - heights.fold(f32::MAX, f32::min) > MIN_SPAN
     }
 
     /// Finds a bone by its name, then by a looser spelling of it, then as a role such as

@@ -9,7 +9,7 @@
 //! bones of each limb.
 
 use super::{
-    bones::Rig,
+    bones::{BoneKind, Rig},
     humanoid::{Humanoid, RoleBone},
     humanoid_by_shape, names,
     role::{
@@ -152,6 +152,7 @@ impl Humanoid {
         found.use_shoulders_as_upper_arms(rig, &candidates);
         found.use_upper_shins_as_thighs(rig, &candidates);
         found.refine_hips(rig, &candidates);
+        found.use_fork_as_hips(rig);
 
         // Tracing replaces this spine, unless the head is missing or is not under the hips.
         found.spine = spine_from_names(rig, &candidates);
@@ -267,6 +268,26 @@ impl Humanoid {
         let deepest = bones_named_as(candidates, Hips).rfind(holds_legs_and_head);
         if let Some(hips) = deepest {
             self.roles.insert(Hips, hips);
+        }
+    }
+
+    /// Fills missing hips with the bone at which the legs part from the spine, if that is at the top of
+    /// the legs. MakeHuman's rigs call it `root`.
+    fn use_fork_as_hips(&mut self, rig: &Rig) {
+        if self.bone(Hips).is_none()
+            && let [Some(left), Some(right), Some(knee), Some(head)] =
+                [LeftThigh, RightThigh, LeftShin, Head].map(|role| self.bone(role))
+            && let Some(fork) = rig
+                .above(head)
+                .find(|&bone| rig.is_under(left, bone) && rig.is_under(right, bone))
+        {
+            let distance_from_thigh =
+                |bone: usize| (rig.bind_position(bone) - rig.bind_position(left)).norm();
+            if rig.bones[fork].kind == BoneKind::Joint
+                && distance_from_thigh(fork) < distance_from_thigh(knee)
+            {
+                self.roles.insert(Hips, fork);
+            }
         }
     }
 

@@ -108,6 +108,15 @@ impl Matching {
         Ok(matching)
     }
 
+    /// Matches the bones of two humanoids by their roles alone, for rigs whose names mislead.
+    pub fn by_role(host: &Rig, part: &Rig) -> Self {
+        let mut matching = Self {
+            bones: vec![None; part.bones.len()],
+        };
+        matching.match_by_role(host, part);
+        matching
+    }
+
     /// Returns the host's bone that one of the part's bones is matched to, if any.
     pub fn host_bone(&self, part_bone: usize) -> Option<usize> {
         self.bones[part_bone].map(|(host_bone, _)| host_bone)

@@ -120,19 +120,25 @@ pub fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// Returns the last piece of a name between `:` and `|` separators that is not just a number.
+/// Returns the last piece of a name between `:` and `|` separators that is neither empty nor a number.
 fn without_namespace(name: &str) -> &str {
     const MIXAMO_NAMESPACE: &str = "mixamorig";
 
     let name = name
         .rsplit([':', '|'])
-        .find(|piece| !is_number(piece))
+        .find(|piece| !piece.is_empty() && !is_number(piece))
         .unwrap_or(name);
 
     // Some formats cannot hold the colon, and join Mixamo's numbered namespace to the name.
     match name.split_at_checked(MIXAMO_NAMESPACE.len()) {
         Some((start, rest)) if start.eq_ignore_ascii_case(MIXAMO_NAMESPACE) => {
-            rest.trim_start_matches(|c: char| c.is_ascii_digit())
+            let rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+            // A bone may have nothing but the namespace for a name.
+            if rest.contains(char::is_alphanumeric) {
+                rest
+            } else {
+                start
+            }
         }
         _ => name,
     }
@@ -174,6 +180,8 @@ mod tests {
             ("DEF-spine.003", "def spine 003"),
             ("IKFootL2", "ik foot l 2"),
             ("Hips:1", "hips"),
+            ("mixamorig:", "mixamorig"),
+            ("mixamorig2_", "mixamorig"),
             ("左腕", "左腕"),
             (" _.", ""),
         ] {
