@@ -311,16 +311,34 @@ fn check_warns_of_an_avatar_whose_terms_forbid_shipping_it_and_try_prints_them()
     fs::copy(avatar, project.path().join("data/avatar.vrm")).unwrap();
 
     let checked = editor(&project, &["check"]).said();
-    let warning =
-        "Warning: data/avatar.vrm: its terms of use do not allow use by anyone, or redistribution";
+    let warning = "Warning: data/avatar.vrm: its terms of use do not allow use by others than the author, or redistribution";
     assert!(checked.contains(warning), "{checked}");
 
     let tried = editor(&project, &["try", "data/avatar.vrm", "--obj", "out.obj"]).said();
     for words in [
         "Terms of use of \"test\"",
         "https://vrm.dev/licenses/1.0/",
-        "Not allowed: use by anyone",
+        "Not allowed: use by others than the author",
     ] {
         assert!(tried.contains(words), "no \"{words}\" in: {tried}");
     }
+}
+
+#[test]
+fn check_warns_of_clips_that_no_body_can_find() {
+    let project = tempfile::TempDir::new().unwrap();
+    let faults = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/faults");
+    for (from, to) in [
+        ("walk.vrma", "oops/oops.vrma"),
+        ("walk.vrma", "hero/wave.vrma"),
+        ("plain.glb", "hero/hero.glb"),
+    ] {
+        let to = project.path().join("data/characters").join(to);
+        fs::create_dir_all(to.parent().unwrap()).unwrap();
+        fs::copy(faults.join(from), to).unwrap();
+    }
+
+    let said = editor(&project, &["check"]).said();
+    assert!(said.contains("oops.vrma: it has only clips"), "{said}");
+    assert!(!said.contains("wave.vrma: it has only clips"), "{said}");
 }

@@ -312,3 +312,59 @@ fn it_lists_the_spring_chains() {
             .contains("Spring chains: 0\n")
     );
 }
+
+/// The bytes of one of the small files that each show a fault of real downloads.
+fn fault(name: &str) -> Vec<u8> {
+    std::fs::read(case("../faults").join(name)).unwrap()
+}
+
+#[test]
+fn it_plays_the_clips_that_the_game_would_find() {
+    let catalog = TempDir::new().unwrap();
+    let folder = catalog.path().join("hero");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("hero.glb"), fault("plain.glb")).unwrap();
+    std::fs::write(folder.join("hero@stroll.bvh"), fault("walk.bvh")).unwrap();
+    let body = folder.join("hero.glb").display().to_string();
+
+    let at_rest = run(&body);
+    for clip in ["run", "stroll"] {
+        let posed = run(&format!("{body} --clip {clip} --at 0.2"));
+        assert!(
+            posed.said.contains(&format!("Clip: {clip}")),
+            "{}",
+            posed.said
+        );
+        assert!(posed.objects != at_rest.objects);
+    }
+
+    let clip_as_body = run(&folder.join("hero@stroll.bvh").display().to_string());
+    assert_eq!((clip_as_body.code, clip_as_body.files), (Some(1), 0));
+    assert!(clip_as_body.said.contains("give it to --clip"));
+}
+
+#[test]
+fn it_shows_the_chosen_one_of_several_characters() {
+    // Under other names, three levels of detail are three characters.
+    let mut bytes = fault("lods.glb");
+    while let Some(start) = bytes.windows(4).position(|word| word == b"_LOD") {
+        bytes[start..start + 4].copy_from_slice(b"_Elf");
+    }
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("town.glb");
+    std::fs::write(&file, bytes).unwrap();
+    let vertex_count = |mesh: &str| {
+        run(&format!("{}{mesh}", file.display())).objects[0]
+            .vertices
+            .len()
+    };
+
+    assert_eq!(vertex_count("#Body_Elf0"), vertex_count(""));
+    assert!(vertex_count("#Body_Elf2") < vertex_count(""));
+    let unknown = run(&format!("{}#Orc", file.display()));
+    assert!(
+        unknown.said.contains("Choose from Body_Elf0, Body_Elf1"),
+        "{}",
+        unknown.said
+    );
+}

@@ -106,3 +106,41 @@ fn such_a_file_gives_a_clip_player_its_clip_and_is_neither_a_body_nor_an_item() 
         assert_eq!(world.script::<ClipPlayer>(character).problems(), []);
     }
 }
+
+#[test]
+fn a_bvh_whose_legs_point_up_until_they_are_turned_walks_upright() {
+    // Each thigh is turned half round about X in every frame, and the joints under it are turned back.
+    let turn_legs_over = |text: String| {
+        let (skeleton, motion) = text.split_once("MOTION").unwrap();
+        let skeleton = skeleton
+            .replace("-37.500 0.800", "37.5 -0.8")
+            .replace("-39.000 -2.300", "39 2.3")
+            .replace("-6.500 11.500", "6.5 -11.5");
+        let mut lines: Vec<String> = motion.lines().map(String::from).collect();
+        for line in &mut lines[3..] {
+            let mut numbers: Vec<f32> = line
+                .split_whitespace()
+                .map(|word| word.parse().unwrap())
+                .collect();
+            // After the position, each joint has its angles about Z, X and Y. Each leg has four joints.
+            for leg in numbers[3 + 3 * 13..].chunks_mut(3 * 4) {
+                leg[1] += 180.0;
+                leg[2] *= -1.0;
+                for joint in leg[3..].chunks_mut(3) {
+                    joint[0] *= -1.0;
+                    joint[2] *= -1.0;
+                }
+            }
+            *line = numbers.iter().map(|number| format!("{number} ")).collect();
+        }
+        format!("{skeleton}MOTION{}", lines.join("\n"))
+    };
+
+    let mut world = World::default();
+    let file = write_bvh(&world, turn_legs_over);
+    let wanted = vertices_through(&mut world, fault_fixture("walk_clip.glb"));
+    for (actual, wanted) in vertices_through(&mut world, file).iter().zip(&wanted) {
+        // Its rest pose is only the mean of its frames.
+        assert_points_within_mm(actual, wanted, 80.0, "turned over");
+    }
+}

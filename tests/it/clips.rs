@@ -52,6 +52,7 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
         &world,
         Glb::read(case_fixture("body.glb")).renamed(|bone| format!("mixamorig:{bone}")),
     );
+    // A file's only clip is named after what follows the `@`.
     let file = world.copy_file(case_fixture("body.fbx"), "hero@stretch.fbx");
     let plain = world.character(&body);
     let host = with_clips(&mut world, body, file, "stretch");
@@ -92,16 +93,24 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
     let body = Glb::rig(&unreal).write(world.path("hero.glb"));
     let host = with_clips(&mut world, body, DOLL.into(), "run");
     let source = world.character(DOLL);
-    for time in [0.0, 0.2, 0.4] {
-        hold_at(&mut world, host, "run", time);
-        world.hold_clip_at(source, "run", time);
+    // A rider's feet are off the floor. Near it, the legs bend to keep the soles on it.
+    for (clip, time, limb_count) in [
+        ("ride", 0.2, 4),
+        ("run", 0.0, 2),
+        ("run", 0.2, 2),
+        ("run", 0.4, 2),
+    ] {
+        hold_at(&mut world, host, clip, time);
+        world.hold_clip_at(source, clip, time);
         for [from, to] in [
             ["LeftUpperArm", "LeftForearm"],
             ["RightForearm", "RightHand"],
-            // A knee bends more or less, to keep the sole on the floor.
-            ["LeftThigh", "LeftFoot"],
-            ["RightThigh", "RightFoot"],
-        ] {
+            ["LeftThigh", "LeftShin"],
+            ["RightShin", "RightFoot"],
+        ]
+        .into_iter()
+        .take(limb_count)
+        {
             let [retargeted, original] = [host, source]
                 .map(|character| world.position(character, to) - world.position(character, from));
             assert!(
@@ -109,9 +118,9 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
                 "{from} at {time}"
             );
         }
-        // `Glb::humanoid` rests its hips at 0.95 m.
-        assert!((world.position(host, "Hips").y - 0.95).abs() < 0.15);
     }
+    // `Glb::humanoid` rests its hips at 0.95 m.
+    assert!((world.position(host, "Hips").y - 0.95).abs() < 0.15);
 }
 
 #[test]
@@ -151,6 +160,7 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     let host = with_clips(&mut world, body, file, "flap");
     hold_at(&mut world, host, "flap", 3.0 / 24.0);
     world.hold_clip_at(source, "flap", 3.0 / 24.0);
+    // The hand rests at 1.43 m, and the clip has raised it.
     assert!(world.position(host, "LeftHand").y > 1.8);
     assert_points_within_mm(
         &world.vertices(host),

@@ -340,7 +340,7 @@ fn a_body_with_bones_and_no_weights_is_a_problem_that_says_so() {
 #[test]
 fn a_body_in_armour_is_one_character() {
     let mut world = World::default();
-    let file = pack_of(&["Body", "Armour"]).write(world.path("knight.glb"));
+    let file = pack_of(&["Female_Body", "Female_Armour"]).write(world.path("knight.glb"));
     assert_eq!(triangles_of(&mut world, file), 2 * BODY_TRIANGLES + 100);
 }
 
@@ -385,4 +385,45 @@ fn a_file_of_several_characters_shows_one_and_offers_the_others_as_bodies() {
     );
     world.manager(character).next_character();
     assert_eq!(shown(&mut world), ("town".into(), 0));
+    world.manager(character).previous_character();
+    assert_eq!(shown(&mut world), ("town/witch".into(), 200));
+}
+
+#[test]
+fn what_hangs_from_a_face_with_too_many_shapes_is_not_batched_with_it() {
+    let mut glb = Glb::read(fault_fixture("shapes150.glb"));
+    glb.add_node(
+        Some("Face"),
+        json!({ "name": "Teeth", "mesh": 0, "skin": 0 }),
+    );
+    let mut world = World::default();
+    let model = world.spawn(glb.write(world.path("teeth.glb")));
+    world.run(1);
+
+    let (_, face) = world.graph().find_by_name(model, "Face").unwrap();
+    assert!(face.children().is_empty());
+    assert!(
+        world
+            .drawn_meshes(model)
+            .iter()
+            .any(|mesh| mesh.name() == "Teeth")
+    );
+}
+
+#[test]
+fn a_few_vertices_with_no_weights_go_with_their_neighbours() {
+    let mut bones = Glb::mixamo();
+    bones.push((
+        "neutral_bone".into(),
+        String::new(),
+        Vec3::new(0.73, 1.43, 0.0),
+    ));
+    let mut world = World::default();
+    let character =
+        world.character_playing(Glb::rig(&bones).write(world.path("strays.glb")), "idle");
+    world.run(20);
+
+    // That bone's skin is round the left hand, which now hangs by the body.
+    let (_, max) = math::bounds(world.vertices(character));
+    assert!(max.x < 0.55, "skin has stayed behind at {}", max.x);
 }

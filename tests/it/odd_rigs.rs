@@ -77,7 +77,8 @@ fn knees_beside_straight_legs_leave_the_legs_straight() {
 fn a_knee_that_is_too_high_leaves_the_feet_where_they_stand() {
     let mut world = World::default();
     let character = world.character_playing(fault_fixture("knee_3cm.glb"), "loot");
-    let feet = |world: &World| ["foot_l", "foot_r"].map(|foot| world.position(character, foot));
+    // The clip lifts the heels, so it is the balls of the feet that stay.
+    let feet = |world: &World| ["ball_l", "ball_r"].map(|foot| world.position(character, foot));
     world.run(2);
     let standing = feet(&world);
     for _ in 0..90 {
@@ -211,25 +212,69 @@ fn a_bone_whose_whole_name_is_a_prefix_matches_its_namesake_under_another_parent
 }
 
 #[test]
-fn scratch() {
-    for f in ["plain.glb", "knee_3cm.glb", "aim_sleeves.vrm"] {
-        let mut world = World::default();
-        let character = world.character_playing(fault_fixture(f), "loot");
-        for _ in 0..8 {
-            world.run(8);
-            println!(
-                "{f} {:?} {:?}",
-                world.position(character, "LeftFoot"),
-                world.position(character, "RightFoot")
-            );
-        }
-        world.script::<ClipPlayer>(character).play("idle");
-        world.add_camera(Vec3::new(0.0, 1.7, -100.0), Vec3::z());
-        let budget = world.add_budget_packing_after(0.5);
-        *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
-        for _ in 0..4 {
-            world.run(100);
-            println!("{}", is_packed(world.graph(), character));
+fn a_body_whose_ankles_are_in_its_toes_stands_upright() {
+    let mut bones = Glb::mixamo();
+    for (name, _, position) in &mut bones {
+        if name.ends_with("Foot") {
+            position.z = 0.55;
+        } else if ["LeftLeg", "RightLeg"].contains(&name.as_str()) {
+            position.y = 0.12;
         }
     }
+    let mut world = World::default();
+    let character =
+        world.character_playing(Glb::rig(&bones).write(world.path("boots.glb")), "idle");
+    world.run(20);
+
+    let [head, knee, ankle] =
+        ["Head", "LeftShin", "LeftFoot"].map(|bone| world.position(character, bone));
+    assert!(
+        (head - Vec3::y() * 1.6).norm() < 0.1,
+        "the head is at {head:?}"
+    );
+    assert!(
+        knee.z.abs() < 0.15 && (ankle.y - 0.06).abs() < 0.05 && ankle.z > 0.4,
+        "{knee:?}, {ankle:?}"
+    );
+}
+
+#[test]
+fn a_walk_that_starts_far_along_its_way_plays_at_the_character() {
+    let mut glb = Glb::read(fault_fixture("walk_clip.glb"));
+    let roots = std::mem::replace(&mut glb.json["scenes"][0]["nodes"], json!([]));
+    glb.add_node(None, json!({ "name": "Take", "children": roots }));
+    let times = glb.floats(1, &[0.0]);
+    let far = glb.floats(3, &[0.0, 0.0, 3.0]);
+    let target = json!({ "node": glb.index_of("Take"), "path": "translation" });
+    let walk = &mut glb.json["animations"][0];
+    let sampler = walk["samplers"].as_array().unwrap().len();
+    walk["samplers"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "input": times, "output": far }));
+    walk["channels"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "sampler": sampler, "target": target }));
+
+    let mut world = World::with_floor();
+    let character = world.character(fault_fixture("plain.glb"));
+    let mut player = ClipPlayer::default();
+    player
+        .files
+        .push(world.load_model(glb.write(world.path("Walking.glb"))).ok());
+    world.add(character, player);
+    world.add(character, Locomotion::default());
+    world
+        .script::<Locomotion>(character)
+        .set_velocity(Some(Vec3::z()));
+    world.run(60);
+
+    assert!(
+        world
+            .script::<Locomotion>(character)
+            .clips()
+            .any(|(_, clip)| clip == "Walking")
+    );
+    assert!(world.position(character, "Hips").z.abs() < 0.1);
 }

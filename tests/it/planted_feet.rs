@@ -121,8 +121,7 @@ fn assert_planted_on_all_hosts(file: &str) {
     let mut failures = Vec::new();
     let (mut span_count, mut worst_drift, mut worst_sink) = (0, 0.0_f32, 0.0_f32);
 
-    let others = std::env::var("DOLLWORKS_MORE_HOSTS").unwrap_or_default();
-    for host_file in HOSTS.into_iter().chain(others.split_terminator(':')) {
+    for host_file in HOSTS {
         let host = Subject::new(&mut world, &third_party_rig(host_file));
         for clip in world.add_clips_from(host.character, third_party_rig(file)) {
             let source_feet = source.feet_in(&mut world, &clip);

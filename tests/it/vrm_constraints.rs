@@ -43,23 +43,22 @@ fn sleeves_follow_the_arms_in_the_engines_own_player() {
 #[test]
 fn sleeves_follow_the_arms_of_a_packed_body() {
     let mut world = World::default();
-    let character = world.character_playing(fault_fixture("aim_sleeves.vrm"), "idle");
+    let character = world.character_playing(fault_fixture("aim_sleeves.vrm"), "run");
     world.run(2);
     let skeleton = world.skeleton(character);
     world.add_camera(Vec3::new(0.0, 1.7, -100.0), Vec3::z());
     let budget = world.add_budget_packing_after(0.5);
     *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
-    world.run(100);
-    assert!(is_packed(world.graph(), character));
+    world.wait_until(|world| is_packed(world.graph(), character));
 
-    world.script::<ClipPlayer>(character).play("run");
-    world.run(40);
-
-    assert!(is_packed(world.graph(), character));
-    let pose = skeleton.world_pose(world.graph());
-    let direction =
-        |name: &str| pose[skeleton.rig.find(name).unwrap()].transform_vector(&Vec3::x());
-    assert!(direction("J_Aim_L_Sleeve").angle(&direction("LeftUpperArm")) < 0.02);
+    for _ in 0..4 {
+        world.run(25);
+        assert!(is_packed(world.graph(), character));
+        let pose = skeleton.world_pose(world.graph());
+        let direction =
+            |name: &str| pose[skeleton.rig.find(name).unwrap()].transform_vector(&Vec3::x());
+        assert!(direction("J_Aim_L_Sleeve").angle(&direction("LeftUpperArm")) < 0.02);
+    }
 }
 
 #[test]

@@ -169,7 +169,12 @@ impl Checker {
                 self.warnings.insert(format!(
                 "{name}: its terms of use do not allow {}. Get its author's permission before you ship it.",
                 bars.join(", or ")
-            ));
+                ));
+            }
+            if terms.needs_credit() {
+                self.warnings.insert(format!(
+                    "{name}: its terms of use ask that you credit its author."
+                ));
             }
         }
         if let Err(problem) = quietly(|| Skeleton::of_host(graph, graph.get_root()))
@@ -285,6 +290,13 @@ impl Checker {
     fn check_catalog(&mut self, folder: &str, usage: &CatalogUsage) -> usize {
         let without_borrowed = Catalog::list(&self.stage.executor.resource_manager, folder);
         let with_borrowed = without_borrowed.borrowing(&usage.lenders);
+
+        for path in without_borrowed.clips_with_no_body() {
+            self.warnings.insert(format!(
+                "{}: it has only clips, and its folder has no body to play them. Put it beside a body.",
+                path.display()
+            ));
+        }
 
         let mut count = 0;
         for character in without_borrowed.characters() {

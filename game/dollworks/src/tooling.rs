@@ -3,7 +3,10 @@
 
 pub use crate::{
     character::add_character_scripts,
-    equipment::tools::{Grasp, draw_icon, hold_on},
+    equipment::{
+        body_names::{body_meshes, show_body_mesh},
+        tools::{Grasp, draw_icon, hold_on},
+    },
     import::terms::TermsOfUse,
     material::extra_draws::add_if_needed as add_extra_draws,
     mesh::{Fitted, Fitting, Masks, wear_held, wear_tailored},

@@ -211,3 +211,27 @@ fn a_corpse_that_is_reset_and_killed_in_one_tick_drops_its_new_item() {
     assert_eq!(loot_count(&world), 2);
     assert_eq!(world.look(doll), "doll");
 }
+
+#[test]
+fn a_fall_does_not_swallow_a_change_to_slots() {
+    let mut world = world_with_floor();
+    let doll = add_dropper(&mut world);
+    world.settle(doll);
+    // Under a Crowd Budget, a manager looks at its settings only every few ticks.
+    world.add_budget_packing_after(0.0);
+    world.run(2);
+
+    let bob = world.load_model("data/characters/doll/hair/bob.rgs").ok();
+    let slots = &mut world.manager(doll).slots;
+    slots
+        .iter_mut()
+        .find(|settings| settings.slot == Slot::Hair)
+        .unwrap()
+        .item = bob;
+    world.ragdoll(doll).kill();
+    world.run(1);
+    let_drop(&mut world, doll);
+
+    assert_eq!(world.look(doll), "doll; hair=bob");
+    assert_eq!(loot_count(&world), 1);
+}

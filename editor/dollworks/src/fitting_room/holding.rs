@@ -2,7 +2,7 @@
 //!
 //! The host is the skeleton of the body that holds the item.
 
-use super::part::Part;
+use super::{mesh_choice::MeshChoice, part::Part};
 use crate::stage::Stage;
 use dollworks::tooling;
 use dollworks::tooling::Fitting;
@@ -10,17 +10,15 @@ use dollworks::{
     problem::Problem,
     skeleton::{FitOptions, Role, Skeleton},
 };
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// One `--hold` argument.
 #[derive(Clone)]
 pub(super) struct Holding {
     /// The name of a bone, or of a humanoid role.
     bone: String,
-    /// The item's model.
-    pub file: PathBuf,
-    /// The one mesh to take from the model, or `None` for all of them.
-    mesh: Option<String>,
+    /// The item's model, or one mesh of it.
+    pub item: MeshChoice,
 }
 
 impl Holding {
@@ -31,15 +29,10 @@ impl Holding {
             .filter(|(bone, source)| !bone.trim().is_empty() && !source.is_empty())
             .ok_or("write a bone, then =, then a file, as in RightHand=sword.glb")?;
 
-        // A `#` can also be part of the name of a file that exists.
-        let (file, mesh) = match source.rsplit_once('#') {
-            Some((file, mesh)) if !Path::new(source).exists() => (file, Some(mesh.to_string())),
-            _ => (source, None),
-        };
+        let Ok(item) = source.parse();
         Ok(Self {
             bone: bone.into(),
-            file: file.into(),
-            mesh,
+            item,
         })
     }
 
@@ -56,13 +49,13 @@ impl Holding {
     ) -> Result<Part, Problem> {
         let made_for = made_for.map(|body| stage.load_model(body)).transpose()?;
         let fitting = Fitting {
-            model: stage.load_model(&self.file)?,
-            name: self.file.display().to_string(),
+            model: stage.load_model(&self.item.file)?,
+            name: self.item.file.display().to_string(),
             made_for_body: made_for,
         };
         let options = FitOptions {
             bone: self.bone.clone(),
-            meshes: self.mesh.iter().cloned().collect(),
+            meshes: self.item.mesh.iter().cloned().collect(),
             ..FitOptions::default()
         };
         let held = tooling::wear_held(stage.graph_mut(), host, &fitting, options, is_sized)?;
@@ -70,7 +63,7 @@ impl Holding {
         // `carriers` has the host's bone that moves each node of the item, and the first node is
         // the item's root.
         let bone = held.fit.carriers[0];
-        let mesh_suffix = match &self.mesh {
+        let mesh_suffix = match &self.item.mesh {
             Some(mesh) => format!("#{mesh}"),
             None => String::new(),
         };
@@ -85,6 +78,6 @@ impl Holding {
             println!("{problem}");
         }
 
-        Ok(Part::new(&self.file, held.worn))
+        Ok(Part::new(&self.item.file, held.worn))
     }
 }

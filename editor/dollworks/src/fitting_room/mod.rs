@@ -4,7 +4,9 @@
 //! sits on one bone. The host is the body's skeleton. To tailor a part is to reshape it for the
 //! body. A stage is an engine with one scene, which is stepped by hand.
 
+mod game_clips;
 mod holding;
+mod mesh_choice;
 mod obj;
 mod part;
 pub(crate) mod report;
@@ -12,6 +14,7 @@ mod window;
 
 use self::{
     holding::Holding,
+    mesh_choice::MeshChoice,
     part::{Object, Part},
 };
 use crate::stage::{Stage, TICK};
@@ -49,8 +52,8 @@ use std::{
 /// The arguments of `editor try`.
 #[derive(clap::Args)]
 pub struct Request {
-    /// A .glb, .gltf, .vrm or .fbx file
-    body: PathBuf,
+    /// A .glb, .gltf, .vrm or .fbx file, or FILE#MESH for one of several characters in a file
+    body: MeshChoice,
     /// A part to put on, or a file of clips with no mesh; can be repeated
     #[arg(long, value_name = "FILE")]
     wear: Vec<PathBuf>,
@@ -167,7 +170,7 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     let blast = match request.kill {
         Some(seed) => {
             // Only a body with a skeleton can become a ragdoll.
-            room.skeleton(&request.body)?;
+            room.skeleton(&request.body.file)?;
             Some(seeded_blast(seed, &bounds))
         }
         None => None,
@@ -176,7 +179,7 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     if let Some(out) = &request.obj {
         if let Some(blast) = blast {
             room.add_floor_and_ragdoll(request.kill, &bounds);
-            room.kill_and_settle(blast, &request.body)?;
+            room.kill_and_settle(blast, &request.body.file)?;
         }
         room.write_obj(out)?;
         return Ok(());
@@ -202,9 +205,7 @@ impl Room {
     fn dress(request: &Request, event_loop: Option<EventLoop<()>>) -> Result<Self, Problem> {
         let data_folder = None;
         let mut stage = Stage::new(window::Controls::default(), data_folder, event_loop);
-        let body = stage
-            .load_model(&request.body)?
-            .instantiate(stage.scene_mut());
+        let body = spawn_body(&mut stage, &request.body)?;
         let mut room = Self {
             stage,
             body,
@@ -213,8 +214,8 @@ impl Room {
         };
 
         // A body with no skeleton can still be shown, as long as nothing is put on it.
-        let host = room.skeleton(&request.body);
-        print!("{}", report::body(&request.body, &host));
+        let host = room.skeleton(&request.body.file);
+        print!("{}", report::body(&request.body.file, &host));
         if let Some(terms) = TermsOfUse::of(&room.stage.graph()[body]) {
             print!("{terms}");
         }
@@ -250,9 +251,12 @@ impl Room {
             Err(problem) => return Err(problem.clone()),
         };
         room.wear_tailored(host, &to_tailor)?;
+        if request.clip_name().is_some_and(|name| !room.has_clip(name)) {
+            game_clips::add(&mut room.stage, host, &request.body.file);
+        }
 
         for holding in &request.hold {
-            let made_for = request.source_body(&holding.file);
+            let made_for = request.source_body(&holding.item.file);
             let part = holding.put_on(
                 &mut room.stage,
                 host,
@@ -270,6 +274,13 @@ impl Room {
             .map_err(|problem| attribute_to_file(body_path, &problem))
     }
 
+    /// Whether the body's animation player has a clip that this name finds.
+    fn has_clip(&self, name: &str) -> bool {
+        let graph = self.stage.graph();
+        skeleton::find_player(graph, self.body)
+            .is_some_and(|player| skeleton::find_clip(graph[player].animations(), name).is_ok())
+    }
+
     /// Gives the body the clips of `model`. With `play_first`, only the first is left enabled.
     fn add_clips(
         &mut self,
@@ -280,7 +291,8 @@ impl Room {
     ) -> Result<(), Problem> {
         let graph = self.stage.graph_mut();
         let clips = skeleton::add_clips(graph, host, model, path)?;
-        println!("{}: {} clips", path.display(), clips.len());
+        let noun = if clips.len() == 1 { "clip" } else { "clips" };
+        println!("{}: {} {noun}", path.display(), clips.len());
 
         if play_first && let Some(player) = skeleton::find_player(graph, self.body) {
             let first = clips.first().copied().unwrap_or_default();
@@ -385,8 +397,9 @@ impl Room {
     /// Starts the requested clip, and poses the body and its parts at the requested time.
     fn pose(&mut self, request: &Request) -> Result<(), Problem> {
         let graph = self.stage.graph_mut();
-        let bad_setting =
-            |reason: String| Problem::new(ProblemKind::BadSetting, request.body.display(), reason);
+        let bad_setting = |reason: String| {
+            Problem::new(ProblemKind::BadSetting, request.body.file.display(), reason)
+        };
 
         let Some(player) = skeleton::find_player(graph, self.body) else {
             if let Some(name) = request.clip_name() {
@@ -394,7 +407,9 @@ impl Room {
                     "there is no clip \"{name}\", or any other. Give --clip a file of clips."
                 )));
             }
-            println!("No clips: this is the rest pose.");
+            println!(
+                "It has no clips of its own, so this is the rest pose. A humanoid can play --clip walk."
+            );
             graph.update_hierarchical_data();
             return Ok(());
         };
@@ -538,6 +553,35 @@ impl Room {
     }
 }
 
+/// Adds the body to the stage. Of several characters in its file, it shows the chosen one.
+fn spawn_body(stage: &mut Stage, choice: &MeshChoice) -> Result<Handle<Node>, Problem> {
+    let refuse =
+        |reason: &str| Problem::new(ProblemKind::BadSetting, choice.file.display(), reason);
+    let model = stage.load_model(&choice.file)?;
+    if !has_mesh(&model) && !is_prefab(&choice.file) {
+        return Err(refuse(
+            "it has no mesh, so it is no body. To play its clips, give it to --clip.",
+        ));
+    }
+
+    let body = model.instantiate(stage.scene_mut());
+    let graph = stage.graph_mut();
+    if let Some(name) = &choice.mesh
+        && !tooling::show_body_mesh(graph, body, name)
+    {
+        let meshes = tooling::body_meshes(graph, body);
+        let names: Vec<&str> = meshes.iter().map(|&mesh| graph[mesh].name()).collect();
+        return Err(refuse(&match names[..] {
+            [] => format!("it has only one character. Leave out #{name}."),
+            _ => format!(
+                "it has no body \"{name}\". Choose from {}.",
+                names.join(", ")
+            ),
+        }));
+    }
+    Ok(body)
+}
+
 /// The clip to play: the named one, or else an idle, or else the first.
 ///
 /// An idle is only preferred with neither `--clip` nor `--at`. The handle is `NONE` for the rest
@@ -595,21 +639,9 @@ fn seeded_blast(seed: u64, bounds: &AxisAlignedBoundingBox) -> Blast {
 fn body_by_folder(part: &Path) -> Option<PathBuf> {
     let part = part.canonicalize().ok()?;
     let folder = part.parent()?.parent()?;
-    let name = folder.file_name()?.to_string_lossy().to_lowercase();
-    let is_body = |path: &PathBuf| {
-        import::is_model(path)
-            && !is_prefab(path)
-            && path
-                .file_stem()
-                .is_some_and(|stem| stem.to_string_lossy().to_lowercase() == name)
-    };
-    folder
-        .read_dir()
-        .ok()?
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(is_body)
-        .min()
+    game_clips::models_in(folder)
+        .into_iter()
+        .find(|model| game_clips::is_named_after(model, folder))
 }
 
 fn is_prefab(path: &Path) -> bool {

@@ -136,7 +136,7 @@ pub fn displacement(shift: &Isometry3<f32>, point: Vec3) -> Vec3 {
 }
 
 /// The 24 rotations that map axes onto axes, the identity first.
-pub fn quarter_turns() -> impl Iterator<Item = Quat> {
+pub fn cube_rotations() -> impl Iterator<Item = Quat> {
     let axes = [
         Vec3::y(),
         Vec3::z(),
@@ -152,9 +152,9 @@ pub fn quarter_turns() -> impl Iterator<Item = Quat> {
     })
 }
 
-/// The one of [`quarter_turns`] that differs least from `rotation`.
+/// The one of [`cube_rotations`] that differs least from `rotation`.
 pub fn nearest_quarter_turn(rotation: Quat) -> Quat {
-    quarter_turns()
+    cube_rotations()
         .min_by(|a, b| a.angle_to(&rotation).total_cmp(&b.angle_to(&rotation)))
         .unwrap_or(rotation)
 }

@@ -77,7 +77,8 @@ pub(crate) struct SceneState {
     enrolled: [Vec<Handle<Node>>; STAGE_COUNT],
     /// Whether the message that starts a pass has been sent, and not yet received.
     pub is_pass_due: bool,
-    /// Whether the pass in progress is for characters whose scripts have not run in this tick.
+    /// Whether the pass in progress is the tick's last, which readies the characters that the game has
+    /// just spawned or enabled. Their own scripts have not run in this tick.
     pub is_ending_tick: bool,
 }
 

@@ -221,6 +221,15 @@ impl Catalog {
             .find(|character| same_name(&character.name, folder_of(name)))
     }
 
+    /// The files of clips that are in a character's folder which has no body.
+    pub fn clips_with_no_body(&self) -> impl Iterator<Item = &PathBuf> {
+        self.models.iter().filter(|clips| {
+            self.characters
+                .iter()
+                .all(|character| character.body.parent() != clips.parent())
+        })
+    }
+
     /// The slots for which a character has any item.
     pub fn slots(&self, character: &str) -> Vec<Slot> {
         let names: BTreeSet<_> = self

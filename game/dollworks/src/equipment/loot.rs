@@ -1,14 +1,12 @@
 //! Drop At Death: the items that a character lets go of when its ragdoll falls.
 //!
 //! They are on the ground before the game hears of the fall, so that it may remove, move or reset
-//! the character at once. The look without them follows a few ticks later. If a look is on its way
-//! at the fall, the drop waits for that look instead.
+//! the character at once. They leave its look then too, and its meshes follow a few ticks later. If any request is unfinished
+//! at the fall, the drop waits for it instead.
 
 use super::{
     manager::EquipmentManager,
-    manager_state::ManagerState,
     messages::EquipmentMessage,
-    slot::SlotSettings,
     transfer::{self, Transfer},
 };
 use crate::{
@@ -45,13 +43,7 @@ fn manager_node(graph: &Graph, body: &Skeleton) -> Option<Handle<Node>> {
 /// Drops the loot of a character that has fallen in this pass, and announces each item.
 pub(crate) fn drop_after_fall(tick: &mut Tick, character: Handle<Node>) {
     tick.with_script(character, |manager: &mut EquipmentManager, tick| {
-        let EquipmentManager {
-            state,
-            slots,
-            folder,
-            ..
-        } = manager;
-        drop_once(state, tick.graph, slots, folder, tick.dt);
+        drop_once(manager, tick.graph, tick.dt);
         manager.send_events(tick.sender, character);
     });
 }
@@ -67,33 +59,48 @@ pub(super) fn drop_if_overdue(manager: &mut EquipmentManager, graph: &mut Graph,
         state.has_dropped_loot = false;
     } else if !state.has_dropped_loot {
         state.unpack_bodies(graph);
-        drop_once(state, graph, &manager.slots, &manager.folder, dt);
+        drop_once(manager, graph, dt);
     }
 }
 
 /// Drops the item of each slot that has Drop At Death. It does nothing if that is done already, or
-/// if a look is on its way.
-fn drop_once(
-    state: &mut ManagerState,
-    graph: &mut Graph,
-    slots: &[SlotSettings],
-    folder: &str,
-    dt: f32,
-) {
+/// if a request is unfinished.
+fn drop_once(manager: &mut EquipmentManager, graph: &mut Graph, dt: f32) {
+    let EquipmentManager {
+        state,
+        slots,
+        folder,
+        ..
+    } = manager;
+    // The game may have changed Slots since the manager's last update.
+    if state.change_watch.update_items(slots) {
+        state.start_over();
+    }
     if state.has_dropped_loot || state.is_preview || !state.is_ready() {
         return;
     }
     state.has_dropped_loot = true;
 
-    for settings in slots {
-        if !settings.drop_at_death || state.shown_item_in(&settings.slot).is_none() {
+    for index in 0..slots.len() {
+        let slot = slots[index].slot.clone();
+        if !slots[index].drop_at_death || state.shown_item_in(&slot).is_none() {
             continue;
         }
-        let slot = settings.slot.clone();
         // A slot that may not be empty refuses this request, and says why.
         state.requests.push(EquipmentMessage::Unequip(slot.clone()));
-        if settings.may_be_empty {
-            transfer::carry_out(state, graph, Transfer { slot, claim: None }, folder, dt);
+        if !slots[index].may_be_empty {
+            continue;
         }
+
+        let transfer = Transfer {
+            slot: slot.clone(),
+            claim: None,
+        };
+        transfer::carry_out(state, graph, transfer, folder, dt);
+        state.forget_shown_item(slot);
+        slots[index].item = None;
+        slots[index].variant.clear();
     }
+    // The game has not made these changes to Slots.
+    state.change_watch.update_items(slots);
 }

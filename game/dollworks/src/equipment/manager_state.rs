@@ -53,7 +53,7 @@ pub(super) struct ManagerState {
     pub worn_meshes: Worn,
     /// The items' other nodes, and the hands' grips.
     pub attached_items: AttachedItems,
-    /// Whether the character is down, and the drops of that fall have been asked for.
+    /// Whether Drop At Death has been carried out since the character last fell, with any result.
     pub has_dropped_loot: bool,
     /// Notices changes to the settings and to the body's meshes.
     pub change_watch: ChangeWatch,
@@ -200,6 +200,15 @@ impl ManagerState {
     /// Returns the item that the look on show has in the slot.
     pub fn shown_item_in(&self, slot: &Slot) -> Option<&WornItem> {
         self.shown_items.iter().find(|item| item.slot == *slot)
+    }
+
+    /// Takes the slot's item out of the look on show, ahead of its meshes, and queues the event.
+    pub fn forget_shown_item(&mut self, slot: Slot) {
+        if let Some(index) = self.shown_items.iter().position(|item| item.slot == slot) {
+            self.shown_items.remove(index);
+            self.attached_items.items.remove(index);
+            self.unsent_changes.push(EquipmentChange::Slot(slot, None));
+        }
     }
 
     /// Packs the parked body for as long as the body on show is packed. The engine spends as much

@@ -8,7 +8,7 @@
 //! `look_updater.rs`.
 
 mod attached_items;
-mod body_names;
+pub(crate) mod body_names;
 mod body_shape;
 mod body_swap;
 mod boxes;

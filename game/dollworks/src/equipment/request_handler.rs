@@ -332,6 +332,11 @@ impl RequestHandler<'_> {
 
         let next = self.first_usable(candidates);
         match next {
+            // The catalog has only this file, so a step back wraps round to its last body.
+            Some(name) if step < 0 && name == *current => match self.bodies_in_file.last() {
+                Some(last) => self.change_character(last),
+                None => Ok(()),
+            },
             Some(name) => self.change_character(&name),
             None => Ok(()),
         }

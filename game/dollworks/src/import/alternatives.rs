@@ -2,7 +2,7 @@
 //!
 //! There are three kinds: those that the author has hidden, the coarser levels of detail, and the
 //! other characters of a file that has several on one skeleton. Each is imported as an invisible
-//! mesh. It counts as a part of the body only while it is visible.
+//! mesh. It counts as a part of a body only if it is visible when that body's skeleton is read.
 
 use super::{document::list, properties, warnings::Warnings};
 use crate::{
@@ -28,9 +28,11 @@ const HIDDEN_BY_AUTHOR: &str = "hidden";
 const LEVEL_OF_DETAIL: &str = "level of detail";
 const BODY: &str = "body";
 
-/// Two whole figures may be a body and its armour. They count as two characters only if each has
-/// one of these words in its name.
-const CHARACTER_WORDS: [&str; 7] = ["character", "chr", "char", "male", "female", "man", "woman"];
+/// Two whole figures may be a body and its armour. They count as two characters only if each has one
+/// of these words in its name, or if their names give two sexes.
+const CHARACTER_WORDS: [&str; 3] = ["character", "chr", "char"];
+const MALE_WORDS: [&str; 3] = ["male", "man", "boy"];
+const FEMALE_WORDS: [&str; 3] = ["female", "woman", "girl"];
 
 /// Whether a node is an alternative mesh that is not shown at present.
 pub(crate) fn is_unused(node: &Node) -> bool {
@@ -63,14 +65,14 @@ pub(super) fn hide(
         warnings.add("all of its meshes are hidden in the file, so they are all shown.");
     }
 
-    let coarse = coarser_levels(graph, &shown);
+    let coarse = coarser_levels(graph, &shown, warnings);
     put_away(graph, &coarse, LEVEL_OF_DETAIL, &mut shown);
 
     if let Some((&first, others)) = separate_characters(graph, &shown).split_first() {
         properties::add_text(&mut graph[first], ALTERNATIVE, BODY);
         put_away(graph, others, BODY, &mut shown);
         warnings.add(format!(
-            "it has {} characters on one skeleton. \"{}\" is shown, and the others are bodies to change to: {}.",
+            "it has {} characters on one skeleton, and \"{}\" is shown. Choose another as FOLDER/MESH in a look, or as FILE#MESH in `try`: {}.",
             others.len() + 1,
             graph[first].name(),
             listed(others.iter().map(|&other| graph[other].name())),
@@ -127,7 +129,11 @@ impl LevelName {
 
 /// Those of `meshes` whose name, or whose group's name, gives a coarser level of detail than the
 /// finest in the file.
-fn coarser_levels(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<Handle<Node>> {
+fn coarser_levels(
+    graph: &Graph,
+    meshes: &[Handle<Node>],
+    warnings: &mut Warnings,
+) -> Vec<Handle<Node>> {
     // The root is named after the file, which may be one level of a set of files.
     let level_name = |mesh: Handle<Node>| {
         math::ancestors(graph, mesh)
@@ -153,7 +159,24 @@ fn coarser_levels(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<Handle<Node>> {
             name.level > finest || (name.level > 0 && plain_names.contains(&name.subject))
         })
     };
-    meshes.iter().copied().filter(is_coarse).collect()
+    let (coarse, shown): (Vec<_>, Vec<_>) = meshes.iter().copied().partition(is_coarse);
+
+    let mut shown_subjects = plain_names.clone();
+    shown_subjects.extend(
+        shown
+            .iter()
+            .filter_map(|mesh| Some(levels.get(mesh)?.subject.clone())),
+    );
+    for mesh in coarse
+        .iter()
+        .filter(|mesh| !shown_subjects.contains(&levels[mesh].subject))
+    {
+        warnings.add(format!(
+        "\"{}\" is hidden as a coarser level of detail, though no finer one has its name. To show it, rename it or switch its visibility on.",
+        graph[*mesh].name()
+    ));
+    }
+    coarse
 }
 
 /// Those of `meshes` that are each a character, on one skeleton. It is empty unless there are several.
@@ -171,14 +194,20 @@ fn separate_characters(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<Handle<Nod
         }
     }
 
-    let is_named_as_character = |&mesh: &Handle<Node>| {
-        names::words(graph[mesh].name())
-            .iter()
-            .any(|word| CHARACTER_WORDS.contains(&word.as_str()))
+    let count_named = |words: [&str; 3]| {
+        let has_word = |&&mesh: &&Handle<Node>| {
+            names::words(graph[mesh].name())
+                .iter()
+                .any(|word| words.contains(&word.as_str()))
+        };
+        figures.iter().filter(has_word).count()
     };
     let are_characters = match figures.len() {
         0 | 1 => false,
-        2 => figures.iter().all(is_named_as_character),
+        2 => {
+            count_named(CHARACTER_WORDS) == 2
+                || (count_named(MALE_WORDS) == 1 && count_named(FEMALE_WORDS) == 1)
+        }
         _ => true,
     };
     if are_characters { figures } else { Vec::new() }
@@ -205,8 +234,12 @@ fn head_of_whole_figure(graph: &Graph, mesh: &Mesh) -> Option<Handle<Node>> {
         if let Some(suggestion) = role::suggested_by(graph[bone].name()) {
             // Skins that bind a bone differently each get a child of it, which has its name.
             let parent = graph[bone].parent();
-            let is_carrier = names::key(graph[parent].name()) == names::key(graph[bone].name());
-            bones_by_role.insert(suggestion.role, if is_carrier { parent } else { bone });
+            let stands_for_parent =
+                names::key(graph[parent].name()) == names::key(graph[bone].name());
+            bones_by_role.insert(
+                suggestion.role,
+                if stands_for_parent { parent } else { bone },
+            );
         }
     }
 

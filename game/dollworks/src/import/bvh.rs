@@ -5,6 +5,7 @@
 
 use super::{
     animation::Animation,
+    bvh_rest,
     document::Document,
     limits::{MAX_DEPTH, MAX_KEYS, MAX_NODES, are_valid_numbers, check_limit, too_deep},
     refusal::{Refusal, damaged},
@@ -23,19 +24,24 @@ enum Channel {
     Rotation { axis: usize },
 }
 
-struct Joint {
-    name: String,
+/// One joint of the skeleton. Parents are listed before their children.
+pub(super) struct Joint {
+    /// Its name in the file.
+    pub name: String,
     /// Its position relative to its parent, wherever no channel gives another.
-    offset: Vec3,
+    pub offset: Vec3,
     channels: Vec<Channel>,
-    children: Vec<usize>,
+    /// The indices of the joints directly under it.
+    pub children: Vec<usize>,
 }
 
 /// The position and the rotation of one joint in each frame.
 #[derive(Clone, Default)]
-struct JointKeys {
-    positions: Vec<[f32; 3]>,
-    rotations: Vec<[f32; 4]>,
+pub(super) struct JointKeys {
+    /// Relative to its parent.
+    pub positions: Vec<[f32; 3]>,
+    /// Relative to its parent, as quaternions.
+    pub rotations: Vec<[f32; 4]>,
 }
 
 /// Translates the bytes of a BVH file.
@@ -57,6 +63,10 @@ pub(super) fn translate(bytes: &[u8]) -> Result<Document, Refusal> {
             .push(read_joint(&mut words, &mut joints, depth)?);
     }
 
+    if joints.iter().all(|joint| joint.channels.is_empty()) {
+        return Err(damaged("it has no joint that moves"));
+    }
+
     words.expect("MOTION")?;
     words.expect("Frames:")?;
     let frame_count = words.number()? as usize;
@@ -69,9 +79,10 @@ pub(super) fn translate(bytes: &[u8]) -> Result<Document, Refusal> {
     check_limit("keys", frame_count.saturating_mul(joints.len()), MAX_KEYS)?;
     let keys = read_frames(&mut words, &joints, frame_count)?;
 
+    let rest_pose = bvh_rest::find(&joints, &keys);
     let mut animation = Animation::default();
     for (index, (joint, keys)) in joints.iter().zip(&keys).enumerate() {
-        let node = json!({ "name": joint.name, "children": joint.children, "translation": joint.offset.as_slice() });
+        let node = json!({ "name": joint.name, "children": joint.children, "translation": rest_pose[index].translation.vector.as_slice(), "rotation": rest_pose[index].rotation.coords.as_slice() });
         document.push("nodes", node);
         if !joint.channels.is_empty() {
             let times: Vec<f64> = (0..keys.positions.len())
@@ -248,5 +259,6 @@ fn parse_channel(word: &str) -> Option<Channel> {
 }
 
 fn misplaced(found: &str, expected: &str) -> Refusal {
-    damaged(format!("it has {found:.40?} where {expected} should be"))
+    let start: String = found.chars().take(40).collect();
+    damaged(format!("it has {start:?} where {expected} should be"))
 }

@@ -107,20 +107,21 @@ impl Clip {
             .collect();
 
         // glTF keys all of a mesh's shapes together, so each is sampled at the key times of all.
-        let keys = shapes
+        let keys_by_shape: Vec<_> = shapes
             .iter()
-            .filter_map(|shape| weight_keys(baked, shape))
-            .flatten();
+            .map(|shape| weight_keys(baked, shape))
+            .collect();
+        let keys = keys_by_shape.iter().copied().flatten().flatten();
         let times = self.key_times(keys.map(|key| key.time));
         *total_keys += times.len() * shapes.len();
         check_limit("keys", *total_keys, MAX_KEYS)?;
 
         let mut weights = Vec::new();
         for &time in &times {
-            for &shape in &shapes {
+            for (shape, keys) in shapes.iter().zip(&keys_by_shape) {
                 // The keys are in percent, with the number in `x`. A shape with no keys keeps its
                 // default weight, which is a fraction already.
-                let weight = match weight_keys(baked, shape) {
+                let weight = match keys {
                     Some(keys) => ufbx::evaluate_baked_vec3(keys, time).x / 100.0,
                     None => shape.weight,
                 };

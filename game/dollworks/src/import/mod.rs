@@ -9,6 +9,7 @@ pub(crate) mod alternatives;
 mod animation;
 mod appearance;
 mod bvh;
+mod bvh_rest;
 mod check;
 mod clips;
 mod compression;

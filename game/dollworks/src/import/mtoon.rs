@@ -47,8 +47,8 @@ fn read_toon(json: &Value, mtoon: &Value, appearance: &mut Appearance) {
 
     let base = appearance.texture(shader::BASE).cloned();
     let shade = gltf_material::texture(json, toon::SHADE, &mtoon["shadeMultiplyTexture"]);
-    let states_shade = shade.is_some() || mtoon.get("shadeColorFactor").is_some();
-    let shade_is_base = !states_shade
+    let has_shade_settings = shade.is_some() || mtoon.get("shadeColorFactor").is_some();
+    let shade_is_base = !has_shade_settings
         || shade
             .as_ref()
             .zip(base.as_ref())
@@ -64,7 +64,7 @@ fn read_toon(json: &Value, mtoon: &Value, appearance: &mut Appearance) {
             .extend(gltf_material::texture(json, binding, &mtoon[name]));
     }
 
-    let shade_colour = if states_shade {
+    let shade_colour = if has_shade_settings {
         vector(&mtoon["shadeColorFactor"], 1.0)
     } else {
         appearance.colour
@@ -190,6 +190,7 @@ fn toon_from_vrm0(unity: &Value) -> Value {
     let ramp_end = 1.0 + (ramp_start - 1.0) * float("_ShadeToony", 0.9);
     let (outline_mode, outline_unit) = match float("_OutlineWidthMode", 0.0) {
         1.0 => ("worldCoordinates", VRM0_OUTLINE_UNIT),
+        // Version 1 measures it against the whole height, and not half.
         2.0 => ("screenCoordinates", VRM0_OUTLINE_UNIT / 2.0),
         _ => ("none", 0.0),
     };

@@ -18,7 +18,7 @@ const LISTS_OF_INDICES: [&str; 7] = [
 
 /// Removes empty primitives, and each field that only says that it has no value.
 pub(super) fn remove(json: &mut Value) {
-    remove_empty_primitives(json);
+    remove_empty_parts(json);
     for name in LISTS_OF_INDICES {
         for entry in objects_mut(json, name) {
             remove_absent_fields(entry);
@@ -44,8 +44,9 @@ pub(super) fn remove(json: &mut Value) {
     }
 }
 
-/// Removes each primitive whose list of indices or of positions is absent or empty.
-fn remove_empty_primitives(json: &mut Value) {
+/// Removes each primitive with no vertices, and each channel with no keys. For its indices, UniVRM
+/// writes -1 to mean that a primitive has no triangles.
+fn remove_empty_parts(json: &mut Value) {
     let counts: Vec<Option<usize>> = list(json, "accessors")
         .iter()
         .map(|accessor| index(&accessor["count"]))
@@ -61,6 +62,14 @@ fn remove_empty_primitives(json: &mut Value) {
             !is_empty(&primitive["indices"]) && !is_empty(&primitive["attributes"]["POSITION"])
         });
         mesh["primitives"] = primitives.into();
+    }
+    for clip in objects_mut(json, "animations") {
+        let mut channels = take_list(clip, "channels");
+        channels.retain(|channel| {
+            index(&channel["sampler"])
+                .is_none_or(|sampler| !is_empty(&clip["samplers"][sampler]["input"]))
+        });
+        clip["channels"] = channels.into();
     }
 }
 

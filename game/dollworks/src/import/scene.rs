@@ -124,6 +124,9 @@ pub(super) fn build(
             graph.link_nodes(handles[child.index()], handles[node.index()]);
         }
     }
+    for &node in handles.iter().filter(|node| node.is_some()) {
+        many_shapes::move_children_aside(graph, node);
+    }
     Ok(handles)
 }
 

@@ -9,6 +9,9 @@ use crate::geometry::Vertex;
 use crate::math::Mat4;
 use gltf::Semantic;
 
+/// Blender's exporter binds each vertex that has no weights to a bone of this name, which never moves.
+const NEUTRAL_BONE: &str = "neutral_bone";
+
 /// One bone of a skin.
 pub(super) struct Joint<'a> {
     /// The index of the bone's node in the document.
@@ -92,10 +95,18 @@ pub(super) fn set_weights(
 ) -> Result<Vec<usize>, Refusal> {
     let sets = read_weight_sets(primitive, bin);
     let mut influences = Vec::with_capacity(sources.len());
-    for &source in sources {
+    let mut strays = Vec::new();
+    for (vertex, &source) in sources.iter().enumerate() {
         let all = vertex_influences(&sets, source as usize, joints, mesh_name)?;
+        if all
+            .iter()
+            .all(|&(joint, _)| joints[usize::from(joint)].name == NEUTRAL_BONE)
+        {
+            strays.push(vertex);
+        }
         influences.push(strongest(all));
     }
+    adopt_strays(vertices, &strays, &mut influences);
 
     // A joint with no weight still gives its bone's bind pose, so all are kept if there is room.
     let mut is_used = vec![joints.len() <= MAX_BONES; joints.len()];
@@ -113,6 +124,33 @@ pub(super) fn set_weights(
         vertex.bone_weights = influences.map(|(_, weight)| weight);
     }
     Ok(used)
+}
+
+/// Gives each of the `strays`, which are vertices with no weights, those of the nearest vertex that
+/// has some. They would otherwise stay behind, as spikes. If there are many, they are meant to.
+fn adopt_strays(vertices: &[Vertex], strays: &[usize], influences: &mut [[(u16, f32); 4]]) {
+    /// The largest percentage of the vertices that counts as strays.
+    const MAX_PERCENT: usize = 5;
+    /// The most distances that are measured. Past this, only some vertices are tried.
+    const MAX_COMPARISONS: usize = 50_000_000;
+
+    if strays.is_empty() || strays.len() * 100 > vertices.len() * MAX_PERCENT {
+        return;
+    }
+    let weighted: Vec<usize> = (0..vertices.len())
+        .filter(|vertex| strays.binary_search(vertex).is_err())
+        .step_by((strays.len() * vertices.len()).div_ceil(MAX_COMPARISONS))
+        .collect();
+    for &stray in strays {
+        let distance =
+            |vertex: usize| (vertices[vertex].position - vertices[stray].position).norm_squared();
+        if let Some(&nearest) = weighted
+            .iter()
+            .min_by(|&&a, &&b| distance(a).total_cmp(&distance(b)))
+        {
+            influences[stray] = influences[nearest];
+        }
+    }
 }
 
 /// One `JOINTS_n` and `WEIGHTS_n` pair of attributes: four influences for each vertex.

@@ -27,7 +27,8 @@ pub struct TermsOfUse {
 struct Permission {
     what: &'static str,
     is_allowed: bool,
-    /// Whether a game that ships the avatar may need it.
+    /// Whether any game that ships the avatar may need it. What depends on the game's content, as
+    /// violence does, is only printed.
     bears_on_shipping: bool,
 }
 
@@ -71,6 +72,11 @@ impl TermsOfUse {
             .collect()
     }
 
+    /// Whether the author must be credited.
+    pub fn needs_credit(&self) -> bool {
+        self.needs_credit
+    }
+
     /// Reads version 1, in which whatever is not stated is forbidden.
     fn from_version_1(meta: &Value) -> Self {
         let grants = Grants {
@@ -99,23 +105,31 @@ impl TermsOfUse {
         }
     }
 
-    /// Reads version 0, in which a licence's name stands for several of the grants.
+    /// Reads version 0, in which a licence's name stands for several of the grants. A licence that is
+    /// only an address grants nothing that we can tell.
     fn from_version_0(meta: &Value) -> Self {
         let licence = meta["licenseName"]
             .as_str()
             .unwrap_or("Redistribution_Prohibited");
-        // VRoid Hub writes its terms as the query of this address.
-        let address = meta["otherLicenseUrl"].as_str().unwrap_or_default();
-        let address_forbids = |what: &str| address.contains(&format!("{what}=disallow"));
+        // VRoid Hub writes its terms as the query of one of these addresses.
+        let address = stated(meta, &["otherLicenseUrl", "otherPermissionUrl"]).concat();
+        let address_says = |what: &str, answer: &str| address.contains(&format!("{what}={answer}"));
+        let is_creative_commons = licence.starts_with("CC");
+        let may_share = |what: &str| {
+            (is_creative_commons || address_says(what, "allow")) && !address_says(what, "disallow")
+        };
         // The specification spells "usage" like this.
         let allows = |what: &str| meta[format!("{what}UssageName")] == "Allow";
 
         let grants = Grants {
             use_by_anyone: meta["allowedUserName"] == "Everyone",
-            redistribution: licence != "Redistribution_Prohibited"
-                && !address_forbids("redistribution"),
-            modification: !licence.contains("_ND") && !address_forbids("modification"),
-            commercial_use: allows("commercial") && !licence.contains("_NC"),
+            redistribution: may_share("redistribution"),
+            modification: may_share("redistribution")
+                && may_share("modification")
+                && !licence.contains("_ND"),
+            commercial_use: allows("commercial")
+                && !licence.contains("_NC")
+                && !address_says("commercial_use", "disallow"),
             violence: allows("violent"),
             sexual_use: allows("sexual"),
         };
@@ -127,7 +141,7 @@ impl TermsOfUse {
                 &["licenseName", "otherLicenseUrl", "otherPermissionUrl"],
             ),
             permissions: grants.into_permissions(),
-            needs_credit: licence.contains("_BY") || address.contains("credit=necessary"),
+            needs_credit: licence.contains("_BY") || address_says("credit", "necessary"),
         }
     }
 }
@@ -135,7 +149,7 @@ impl TermsOfUse {
 impl Grants {
     fn into_permissions(self) -> Vec<Permission> {
         let needed_to_ship = [
-            ("use by anyone", self.use_by_anyone),
+            ("use by others than the author", self.use_by_anyone),
             ("redistribution", self.redistribution),
             ("sharing a changed version", self.modification),
             ("commercial use", self.commercial_use),
@@ -212,6 +226,7 @@ mod tests {
     fn open_terms_have_no_bar_and_each_limit_is_one() {
         let open = json!({ "allowedUserName": "Everyone", "commercialUssageName": "Allow", "licenseName": "CC0" });
         let hub_address = "https://example.com/license?redistribution=disallow&modification=allow";
+        let no_sharing = ["redistribution", "sharing a changed version"];
         for (field, value, bars) in [
             ("licenseName", "CC_BY", &[][..]),
             ("violentUssageName", "Disallow", &[]),
@@ -220,13 +235,19 @@ mod tests {
                 "CC_BY_NC_ND",
                 &["sharing a changed version", "commercial use"],
             ),
+            ("licenseName", "Redistribution_Prohibited", &no_sharing),
+            ("licenseName", "Other", &no_sharing),
+            ("otherLicenseUrl", hub_address, &no_sharing),
             (
-                "licenseName",
-                "Redistribution_Prohibited",
-                &["redistribution"],
+                "otherPermissionUrl",
+                "https://example.com/?corporate_commercial_use=disallow",
+                &["commercial use"],
             ),
-            ("otherLicenseUrl", hub_address, &["redistribution"]),
-            ("allowedUserName", "OnlyAuthor", &["use by anyone"]),
+            (
+                "allowedUserName",
+                "OnlyAuthor",
+                &["use by others than the author"],
+            ),
         ] {
             let mut meta = open.clone();
             meta[field] = value.into();

@@ -18,7 +18,11 @@ use fyrox::{
     resource::texture::{Texture, TextureMagnificationFilter, TexturePixelKind, TextureResource},
 };
 use image::{ImageDecoder, ImageFormat, ImageReader};
-use std::{collections::BTreeSet, io::Cursor, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    io::Cursor,
+    path::{Path, PathBuf},
+};
 
 /// Linear colours whose channels are all within this of one value count as the same grey.
 const GREY_TOLERANCE: f32 = 0.02;
@@ -233,10 +237,13 @@ fn apply_sampler(texture: &TextureResource, sampler: Sampler) {
 
 /// Finds and reads an image's file. Also returns its decoded size, in bytes.
 async fn open(name: &str, search: &TextureSearch<'_>) -> Result<(ImageSource, usize), Refusal> {
-    let path = search
-        .find(name)
-        .await
-        .ok_or("it is not found. Put it beside the model, or at that path from there.")?;
+    let path = search.find(name).await.ok_or_else(|| {
+        let png = Path::new(name).with_extension("png");
+        format!(
+            "it is not found. Put it beside the model, or name the image that you have for it \"{}\".",
+            png.file_name().unwrap_or_default().display()
+        )
+    })?;
     let bytes = io::read(search.io, &path).await?;
     let size = decoded_size(&bytes);
     let source = if search.is_registered(&path) && bgr_pixel_size(&bytes).is_none() {

@@ -7,13 +7,18 @@ struct Light {
     vec3 colour;
 };
 
+// A directional light has an endless radius.
+bool isDirectional(int index) {
+    return fyrox_lightsBlock.lightsColorRadius[index].w > 1e30;
+}
+
 Light lightAtFragment(int index) {
     vec4 colourAndRadius = fyrox_lightsBlock.lightsColorRadius[index];
     vec3 axis = normalize(fyrox_lightsBlock.lightsDirection[index]);
     Light light = Light(axis, S_SRGBToLinear(colourAndRadius).rgb);
-    // A directional light has an endless radius. `cone` holds the cosines of a spot light's inner
-    // and outer half angles, and those are -1 for a point light.
-    if (colourAndRadius.w < 1e30) {
+    // `cone` holds the cosines of a spot light's inner and outer half angles, and those are -1 for a
+    // point light.
+    if (!isDirectional(index)) {
         vec3 toLight = fyrox_lightsBlock.lightsPosition[index] - worldPosition;
         vec2 cone = fyrox_lightsBlock.lightsParameters[index];
         light.direction = normalize(toLight);

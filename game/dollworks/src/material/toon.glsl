@@ -5,13 +5,21 @@
 // The engine's own passes do the lighting, so that a toon gets the scene's shadows and sky. This
 // only chooses the colour, and on the lit side points the normal at the light, which makes it even.
 
+#define shadeTexture specularGlossinessTexture
+#define matcapTexture metallicTexture
+#define rimMaskTexture roughnessTexture
+// Their places in `MAPS`, in `shader.rs`.
+const uint BASE_MAP = 0u;
+const uint RIM_MASK_MAP = 7u;
+const uint SHADE_MAP = 8u;
+
 // The direction of the light that decides where the shade is. With several, it is the first sun.
 // With no sun it is the mean of the lamps, and with no light at all it is the normal.
 vec3 keyLightDirection(vec3 normal) {
     vec3 sum = 1e-4 * normal;
     for (int index = 0; index < fyrox_lightsBlock.lightCount; ++index) {
         Light light = lightAtFragment(index);
-        if (fyrox_lightsBlock.lightsColorRadius[index].w >= 1e30) {
+        if (isDirectional(index)) {
             return light.direction;
         }
         sum += light.direction * brightest(light.colour);
@@ -22,7 +30,7 @@ vec3 keyLightDirection(vec3 normal) {
 vec3 shadeColour(vec4 uvs) {
     const float DARKEST_BASE = 1e-3;
     vec3 base = max(S_SRGBToLinear(properties.diffuseColor).rgb, DARKEST_BASE);
-    vec4 texel = properties.shadeIsBase ? texture(diffuseTexture, uvOf(uvs, 0u)) : texture(specularGlossinessTexture, uvOf(uvs, 8u));
+    vec4 texel = properties.shadeIsBase ? texture(diffuseTexture, uvOf(uvs, BASE_MAP)) : texture(shadeTexture, uvOf(uvs, SHADE_MAP));
     return base * properties.shadeRatio * S_SRGBToLinear(texel).rgb * linearTint.rgb;
 }
 
@@ -33,9 +41,10 @@ vec3 rimLight(vec4 uvs, vec3 normal) {
 
     vec3 right = normalize(vec3(toCamera.z, 0.0, -toCamera.x) + vec3(1e-6, 0.0, 0.0));
     vec3 down = cross(right, toCamera);
+    // It stays just inside the picture, whose edge would blend with the far side.
     vec2 onBall = 0.5 + 0.495 * vec2(dot(right, normal), dot(down, normal));
-    rim += properties.matcapColor * S_SRGBToLinear(texture(metallicTexture, onBall)).rgb;
-    return rim * S_SRGBToLinear(texture(roughnessTexture, uvOf(uvs, 7u))).rgb;
+    rim += properties.matcapColor * S_SRGBToLinear(texture(matcapTexture, onBall)).rgb;
+    return rim * S_SRGBToLinear(texture(rimMaskTexture, uvOf(uvs, RIM_MASK_MAP))).rgb;
 }
 
 void shadeAsToon(inout Surface surface, vec4 uvs) {

@@ -168,8 +168,10 @@ impl Default for RagdollController {
             mass: 70.0.into(),
             death_blast: Blast {
                 point: Vec3::new(0.0, 1.1, 1.0),
+                // The speed that it gives, in metres per second.
                 strength: 4.0,
                 radius: 4.0,
+                // How much of that is upward.
                 lift: 0.5,
             }
             .into(),
@@ -316,7 +318,7 @@ impl RagdollController {
             Ok(skeleton) => {
                 // `reach` is the body's bounding sphere: the bone at its centre, and its radius.
                 // The true pose is up to date even if a Crowd Budget has let the bone nodes fall
-                // behind.
+                // behind. Foot IK hardly moves the hips, so its cost is spared.
                 let (centre_bone, _) = skeleton.rig.reach();
                 runner::true_pose(graph, &skeleton, Feet::AsAnimated)[centre_bone]
             }
@@ -402,7 +404,7 @@ impl RagdollController {
 }
 
 impl RagdollController {
-    /// The same as [`Self::default`].
+    /// A controller with muscle, which piles up on corpses. The default has both too.
     pub fn lifelike() -> Self {
         Self::default()
     }
@@ -705,6 +707,7 @@ impl ScriptTrait for RagdollController {
                 dt: 0.0,
             };
             self.with_lifecycle(&mut tick, |lifecycle| {
+                // This removes its rigid bodies.
                 lifecycle.stop_moving();
                 Ok(())
             });

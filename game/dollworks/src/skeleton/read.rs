@@ -7,7 +7,7 @@
 use super::origin;
 use crate::{
     geometry, import,
-    math::{self, Mat4},
+    math::{self, Mat4, Vec3},
 };
 use dollworks_core::rig::{
     Bone, BoneKind, Constraint, Joint, Rig, RoleBone, Skin, bind_pose::rigid_joint, names,
@@ -29,7 +29,7 @@ enum NodeSource {
     /// The root of a model file. Its transform is wherever the user has placed that model.
     ModelRoot,
     /// A node inside a model file, with the local transform that the file gives it.
-    File(Mat4),
+    File { transform: Mat4, scale: Vec3 },
 }
 
 impl NodeSource {
@@ -38,7 +38,11 @@ impl NodeSource {
             if source == file.get_root() {
                 Self::ModelRoot
             } else {
-                Self::File(file[source].local_transform().matrix())
+                let local = file[source].local_transform();
+                Self::File {
+                    transform: local.matrix(),
+                    scale: **local.scale(),
+                }
             }
         });
         in_file.unwrap_or(Self::Scene)
@@ -69,9 +73,12 @@ fn read_bones(graph: &Graph, nodes: &[Handle<Node>], indices: &BoneIndices) -> V
 
         // The file's transform is preferred, since animation may have moved the node.
         let source = NodeSource::of(node);
-        let local_rest = match source {
-            NodeSource::File(transform) => transform,
-            NodeSource::Scene | NodeSource::ModelRoot => node.local_transform().matrix(),
+        let (local_rest, scale) = match source {
+            NodeSource::File { transform, scale } => (transform, scale),
+            NodeSource::Scene | NodeSource::ModelRoot => (
+                node.local_transform().matrix(),
+                **node.local_transform().scale(),
+            ),
         };
         let model_rest =
             parent.map_or_else(Mat4::identity, |parent| bones[parent].rest * local_rest);
@@ -95,7 +102,7 @@ fn read_bones(graph: &Graph, nodes: &[Handle<Node>], indices: &BoneIndices) -> V
         let declared_role = import::declared_bone(node).map(String::from);
         let mut bone = Bone::new(name, kind, parent, model_rest, declared_role);
         if parent.is_some() {
-            bone.scale_signs = node.local_transform().scale().map(f32::signum);
+            bone.scale_signs = scale.map(f32::signum);
         }
         bone.constraint = import::declared_constraint(node).and_then(|json| {
             Constraint::from_vrm(json, |name| {
@@ -153,9 +160,8 @@ fn read_skins(
 /// Whether a mesh is a hidden alternative, such as a coarser level of detail, or the see-through half
 /// of one.
 pub(super) fn is_unused_mesh(graph: &Graph, mesh: Handle<Node>) -> bool {
-    math::ancestors(graph, mesh)
-        .take(2)
-        .any(|node| import::alternatives::is_unused(&graph[node]))
+    let mut mesh_and_parent = math::ancestors(graph, mesh).take(2);
+    mesh_and_parent.any(|node| import::alternatives::is_unused(&graph[node]))
 }
 
 /// Reads a surface's bone palette. Returns `None` if any of its bones is outside the rig.

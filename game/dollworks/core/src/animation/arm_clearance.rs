@@ -57,7 +57,8 @@ static BODY_VOLUMES: Cache<u64, BodyVolume> = Cache::small("animation girths");
 /// `is_retargeted` says that it comes from another rig. Its heights then go by this body's bind
 /// pose, so they are lowered by `metrics.bind_sole_height`.
 pub fn place_on_floor(metrics: &HumanoidMetrics, clip: &mut BakedClip, is_retargeted: bool) {
-    /// Soles that stay this far under the floor are a rider's. As a fraction of the leg's length.
+    /// A riding clip has its origin at the saddle, so its soles stay at least this far below 0. It is a
+    /// fraction of the leg's length.
     const RIDER_DEPTH: f32 = 0.35;
 
     let mut pose = metrics.at_rest();
@@ -150,8 +151,8 @@ impl BodyVolume {
             .filter_map(|y| Slice::measure(metrics, &backbone, &trunk, y, slice_spacing))
             .collect();
 
-        // Both ways along each axis, and towards each corner of a cube.
-        let directions: Vec<Vec3> = math::quarter_turns()
+        // The 24 rotations of a cube give both ways along each axis, and the way to each corner.
+        let directions: Vec<Vec3> = math::cube_rotations()
             .flat_map(|rotation| [rotation * Vec3::y(), rotation * Vec3::repeat(1.0)])
             .collect();
         let floor_markers = backbone

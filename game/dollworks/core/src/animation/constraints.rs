@@ -6,43 +6,43 @@
 use super::pose::Pose;
 use crate::{
     math,
-    rig::{BoundConstraint, Constraint, ConstraintKind},
+    rig::{BoneConstraint, Constraint, ConstraintKind},
 };
 
 /// Rotates each constrained bone to suit the rest of the pose.
 pub fn apply(pose: &mut Pose) {
     for index in 0..pose.rig().constraints.len() {
-        let bound = pose.rig().constraints[index];
-        apply_one(&bound, pose);
+        let entry = pose.rig().constraints[index];
+        apply_one(&entry, pose);
     }
 }
 
-fn apply_one(bound: &BoundConstraint, pose: &mut Pose) {
+fn apply_one(entry: &BoneConstraint, pose: &mut Pose) {
     let Constraint {
         source,
         kind,
         weight,
-    } = bound.constraint;
+    } = entry.constraint;
     let source_rotation = pose.local(source).rotation;
-    let mut local = pose.local(bound.bone);
+    let mut local = pose.local(entry.bone);
 
     let full = match kind {
-        ConstraintKind::Rotation => bound.rest * bound.source_rest.inverse() * source_rotation,
+        ConstraintKind::Rotation => entry.rest * entry.source_rest.inverse() * source_rotation,
         ConstraintKind::Roll { axis } => {
-            let turn_in_parent = source_rotation * bound.source_rest.inverse();
-            let turn = bound.rest.inverse() * turn_in_parent * bound.rest;
+            let turn_in_parent = source_rotation * entry.source_rest.inverse();
+            let turn = entry.rest.inverse() * turn_in_parent * entry.rest;
             let swing = math::arc(axis, turn * axis);
-            bound.rest * swing.inverse() * turn
+            entry.rest * swing.inverse() * turn
         }
         ConstraintKind::Aim { axis } => {
-            let parent = pose.rig().bones[bound.bone].parent.unwrap_or(0);
+            let parent = pose.rig().bones[entry.bone].parent.unwrap_or(0);
             let target = math::point(&math::inverse(&pose.world(parent)), pose.position(source));
-            math::arc(bound.rest * axis, target - local.position) * bound.rest
+            math::arc(entry.rest * axis, target - local.position) * entry.rest
         }
     };
 
-    local.rotation = bound.rest * (bound.rest.inverse() * full).powf(weight);
+    local.rotation = entry.rest * (entry.rest.inverse() * full).powf(weight);
     if local.is_finite() {
-        pose.set_local(bound.bone, local);
+        pose.set_local(entry.bone, local);
     }
 }

@@ -105,6 +105,8 @@ fn outermost_of_each_bone(metrics: &HumanoidMetrics, mut skin: Vec<(usize, Vec3)
         }
     }
 
+    directions.retain(|&direction| direction != Vec3::zeros());
+
     skin.sort_by_key(|&(bone, _)| bone);
     skin.chunk_by(|(a, _), (b, _)| a == b)
         .map(|of_one_bone| Markers::outermost(metrics, of_one_bone, &directions))

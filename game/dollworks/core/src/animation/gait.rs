@@ -91,6 +91,7 @@ impl Gait {
     ) -> Result<Self, &'static str> {
         let mut clip = clip.clone();
         clip.keep_in_place();
+        bring_to_origin(metrics, &mut clip);
         let sample_count = ((clip.duration_seconds() * SAMPLES_PER_SECOND) as usize)
             .clamp(MIN_SAMPLES, MAX_SAMPLES);
         let tracks = pose_feet(metrics, &clip, sample_count)
@@ -428,4 +429,28 @@ pub fn lower_clip(metrics: &HumanoidMetrics, clip: &mut BakedClip, height: f32) 
     clip.rewrite(&rest, |pose| {
         metrics.move_whole_body(pose, Vec3::y() * -height)
     });
+}
+
+/// Moves a gait over the character's own place, if it was recorded or cut from further along its way.
+fn bring_to_origin(metrics: &HumanoidMetrics, clip: &mut BakedClip) {
+    /// A runner's hips may be this far from where they stand, as a fraction of the leg's length.
+    const MAX_OFFSET: f32 = 0.3;
+
+    let rest = metrics.at_rest();
+    let mut first_pose = rest.clone();
+    clip.write_pose_at(0.0, &mut first_pose.locals);
+    let [left_hip, right_hip] = metrics
+        .legs
+        .each_ref()
+        .map(|leg| math::position(&metrics.upright_bind_transform(leg.thigh)));
+    let offset = math::perpendicular_part(
+        metrics.hip_joints_midpoint(&first_pose) - left_hip.lerp(&right_hip, 0.5),
+        Vec3::y(),
+    );
+    if offset.norm() > MAX_OFFSET * metrics.leg_length {
+        for bone in metrics.bones_that_carry_body() {
+            clip.ensure_keyed(bone, Channel::Position, &rest.local(bone));
+        }
+        clip.rewrite(&rest, |pose| metrics.move_whole_body(pose, -offset));
+    }
 }

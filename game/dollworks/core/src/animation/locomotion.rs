@@ -114,7 +114,7 @@ struct Flight {
     /// The time since the character left the ground.
     seconds: f32,
     /// Whether it began by rising. A step off a ledge does not.
-    is_certain_teleport: bool,
+    is_jump: bool,
 }
 
 /// The progress of getting up from the ground.
@@ -354,7 +354,7 @@ impl LocomotionState {
             None if is_airborne => {
                 self.flight = Some(Flight {
                     seconds: 0.0,
-                    is_certain_teleport: is_ascending,
+                    is_jump: is_ascending,
                 });
                 self.fall_weight = 0.0;
             }
@@ -363,7 +363,7 @@ impl LocomotionState {
                 let rises_early = is_ascending && flight.seconds < TAKE_OFF_SECONDS;
                 self.flight = Some(Flight {
                     seconds: flight.seconds + dt,
-                    is_certain_teleport: flight.is_certain_teleport || rises_early,
+                    is_jump: flight.is_jump || rises_early,
                 });
             }
             Some(flight) => {
@@ -412,7 +412,7 @@ impl LocomotionState {
     /// Adds the jump and the fall, of this flight or of the one that is fading out.
     fn push_air_layers(&self, clips: &MotionClips, layers: &mut Vec<Layer>) {
         let flight = self.flight.unwrap_or(self.last_flight);
-        let fall_fraction = if flight.is_certain_teleport {
+        let fall_fraction = if flight.is_jump {
             self.fall_weight
         } else {
             1.0

@@ -13,9 +13,10 @@ use std::ops::RangeInclusive;
 const PLANTED_RADIUS: f32 = 0.08;
 /// It must do so for this many seconds.
 const MIN_PLANTED_SECONDS: f32 = 0.15;
-/// A pivot that moves less than this in a second only creeps, and the host's does not follow it.
+/// This much of a pivot's movement along the floor in a second is only creep. The host's pivot does not
+/// follow that, since longer legs would make a slide of it.
 const MAX_CREEP_SPEED: f32 = 0.3;
-/// How far a pivot may creep before the host's goes along after all.
+/// How far the host's pivot may fall behind the source's by not following its creep.
 const MAX_CREEP: f32 = 0.08;
 
 /// One foot in one row of the clip.
@@ -51,13 +52,14 @@ pub(super) fn pin(frames: &mut [FootFrame], leg_length: f32, loops: bool) {
         let (starts_clip, ends_clip) = (*rows.start() == 0, *rows.end() == last_row);
 
         for (row, shift) in rows.zip(pinned) {
-            let origin = match (starts_clip, ends_clip) {
+            // The shift that counts as none decides where on the floor the foot is pinned.
+            let baseline = match (starts_clip, ends_clip) {
                 (true, true) if loops => last_shift * row as f32 / last_row as f32,
                 (true, _) => Vec3::zeros(),
                 (false, true) => last_shift,
                 (false, false) => mean_shift,
             };
-            shifts[row] = Some(shift - origin);
+            shifts[row] = Some(shift - baseline);
         }
     }
 
@@ -114,22 +116,50 @@ fn planted_spans(frames: &[FootFrame], leg_length: f32) -> Vec<RangeInclusive<us
 /// For each row of a planted span: the shift of its target along the floor that keeps the foot where
 /// it was in the first row, apart from what the source's foot does.
 fn shifts_to_pin(span: &[FootFrame], leg_length: f32) -> Vec<Vec3> {
+    let creep_speed = creep_speed(span, leg_length);
     let mut shifts = vec![Vec3::zeros()];
     let mut ankle = span[0].target;
-    let mut creep = Vec3::zeros();
     for (from, to) in span.iter().zip(&span[1..]) {
         let (pivot, movement) = stillest_pivot(from, to);
-        let ignored =
-            movement.cap_magnitude(MAX_CREEP_SPEED * leg_length * (to.seconds - from.seconds));
-        let new_creep = (creep + ignored).cap_magnitude(MAX_CREEP * leg_length);
-        ankle += movement - (new_creep - creep);
-        creep = new_creep;
-
+        ankle += movement - creep(from, to, creep_speed);
         // The foot turns about its pivot, which swings the ankle.
         ankle -= to.host_pivots[pivot] - from.host_pivots[pivot];
         shifts.push(math::perpendicular_part(ankle - to.target, Vec3::y()));
     }
     shifts
+}
+
+/// The part of the source's movement between two rows that is creep: up to `speed`, along the floor.
+fn creep(from: &FootFrame, to: &FootFrame, speed: f32) -> Vec3 {
+    let (_, movement) = stillest_pivot(from, to);
+    let is_on_floor = from.grounding > 0.5;
+    if is_on_floor {
+        math::perpendicular_part(movement, Vec3::y())
+            .cap_magnitude(speed * (to.seconds - from.seconds))
+    } else {
+        Vec3::zeros()
+    }
+}
+
+/// The speed up to which a span's movement counts as creep. It is lower for a foot that is dragged a
+/// long way, so that the host's stays within [`MAX_CREEP`] of it.
+fn creep_speed(span: &[FootFrame], leg_length: f32) -> f32 {
+    /// Each speed that is tried is this fraction of the one before.
+    const STEP_DOWN: f32 = 0.9;
+
+    let stays_near = |speed: f32| {
+        let mut total = Vec3::zeros();
+        span.iter().zip(&span[1..]).all(|(from, to)| {
+            total += creep(from, to, speed);
+            total.norm() <= MAX_CREEP * leg_length
+        })
+    };
+    std::iter::successors(Some(MAX_CREEP_SPEED * leg_length), |speed| {
+        Some(speed * STEP_DOWN)
+    })
+    .take(100)
+    .find(|&speed| stays_near(speed))
+    .unwrap_or(0.0)
 }
 
 #[cfg(test)]
@@ -186,6 +216,10 @@ mod tests {
     #[test]
     fn a_foot_that_is_dragged_slowly_goes_along() {
         let path = pinned(|seconds| 0.25 * seconds, |_| 0.0);
-        assert!((path[30] - (0.25 - MAX_CREEP)).abs() < 1e-4, "{path:?}");
+        assert!(
+            (0.25 - MAX_CREEP..0.25 - 0.85 * MAX_CREEP).contains(&path[30]),
+            "{path:?}"
+        );
+        assert!((path[15] - path[30] / 2.0).abs() < 1e-4, "{path:?}");
     }
 }

@@ -48,6 +48,10 @@ pub(super) struct Planter {
     floor: f32,
     /// The length of the host's leg when its skin is straight.
     leg_length: f32,
+    /// For each leg: from the ankle that the skin shows to the ankle's joint, in the shin's space.
+    ankle_offsets: [Vec3; 2],
+    /// The distance from a hip's joint to its ankle's when the leg's skin is straight.
+    reach: f32,
 }
 
 impl Planter {
@@ -65,14 +69,25 @@ impl Planter {
         let [left_sole, right_sole] = host_feet
             .each_ref()
             .map(|foot| foot.lowest_height(&bind_pose));
+        let leg_length = leg_length(plan.host, &plan.host_joints)?;
+        let ankle_offsets = host.legs.each_ref().map(|leg| {
+            let offset = plan.host.bind_position(leg.foot) - plan.host_joints[leg.foot];
+            math::inverse(&plan.host.bones[leg.shin].bind).transform_vector(&offset)
+        });
+        let [left_leg, _] = &host.legs;
+        let bind_reach = (plan.host.bind_position(left_leg.foot)
+            - plan.host.bind_position(left_leg.thigh))
+        .norm();
         Some(Self {
+            ankle_offsets,
+            reach: leg_length.max(bind_reach),
             source: SourceFeet::new(plan, &host)?,
             floor: if plan.same_rig {
                 0.0
             } else {
                 left_sole.min(right_sole)
             },
-            leg_length: leg_length(plan.host, &plan.host_joints)?,
+            leg_length,
             host,
             host_feet,
         })
@@ -143,7 +158,9 @@ impl Planter {
     /// How much the floor matters to one of the source's feet, from 0 to 1.
     fn grounding(&self, source: &SourceFoot) -> f32 {
         let height = source.height / self.leg_length;
-        let clearance = (height / MAX_SOLE_HEIGHT).max(-height / MAX_SOLE_DEPTH - 1.0);
+        let fraction_above = height / MAX_SOLE_HEIGHT;
+        let fraction_below = (-height - MAX_SOLE_DEPTH) / MAX_SOLE_DEPTH;
+        let clearance = fraction_above.max(fraction_below);
         1.0 - math::smoothstep(clearance.clamp(0.0, 1.0))
     }
 
@@ -153,6 +170,14 @@ impl Planter {
         self.floor + ankle.y - self.host_feet[side].lowest_height(bones)
     }
 
+    /// Where the host's ankle is if it is as far from its hip as the source's, to scale.
+    fn ankle_by_source(&self, bones: &[Mat4], side: usize, source: &SourceFoot) -> Vec3 {
+        let leg = &self.host.legs[side];
+        math::position(&bones[leg.thigh])
+            + source.leg
+            + bones[leg.shin].transform_vector(&self.ankle_offsets[side])
+    }
+
     /// How far to raise the pelvis so that the standing legs are as straight as the source's. `bones`
     /// has the host's pose.
     fn pelvis_lift(&self, bones: &[Mat4], sources: &[SourceFoot; 2]) -> f32 {
@@ -160,12 +185,13 @@ impl Planter {
         let mut total_weight: f32 = 0.0;
         for (side, source) in sources.iter().enumerate() {
             let wanted_ankle = self.ankle_height_on_floor(bones, side) + source.height.max(0.0);
-            let ankle = math::position(&bones[self.host.legs[side].thigh]).y + source.leg.y;
+            let ankle = self.ankle_by_source(bones, side, source).y;
             let uprightness = (-source.leg.y / (STANDING_DEPTH * self.leg_length)).clamp(0.0, 1.0);
             let weight = self.grounding(source) * uprightness;
             weighted_sum += weight * (wanted_ankle - ankle);
             total_weight += weight;
         }
+        // This is the mean while the legs bear the body, and fades to nothing as they stop doing so.
         weighted_sum / total_weight.max(1.0)
     }
 
@@ -184,7 +210,7 @@ impl Planter {
         let on_floor = self.ankle_height_on_floor(bones, side);
 
         let by_angles = ankle + Vec3::y() * lift;
-        let mut by_source = math::position(&bones[leg.thigh]) + source.leg;
+        let mut by_source = self.ankle_by_source(bones, side, source);
         by_source.y = on_floor + source.height.max(0.0);
         let mut target = by_angles.lerp(&by_source, grounding);
         if source.height >= 0.0 {
@@ -202,7 +228,8 @@ impl Planter {
         }
     }
 
-    /// Moves the pelvis, and bends each leg to its target.
+    /// Raises the pelvis by `lift`, pulls it toward any target that is still out of reach, and bends
+    /// each leg to its target.
     fn stand(&self, pose: &mut Pose, lift: f32, feet: [&FootFrame; 2]) {
         /// Each leg's pull on the pelvis changes what the other needs, so they take turns this often.
         const ROUNDS: usize = 4;
@@ -217,18 +244,18 @@ impl Planter {
         for _ in 0..ROUNDS {
             for (hip, foot) in hips.iter().zip(feet) {
                 let to_target = foot.target - hip - pull;
-                pull += (to_target - to_target.cap_magnitude(self.leg_length)) * foot.grounding;
+                pull += (to_target - to_target.cap_magnitude(self.reach)) * foot.grounding;
             }
         }
         self.host.move_whole_body(pose, lift + pull);
 
         for (leg, foot) in self.host.legs.iter().zip(feet) {
-            self.reach(pose, leg, foot.target + pull * (1.0 - foot.grounding));
+            self.bend_leg(pose, leg, foot.target + pull * (1.0 - foot.grounding));
         }
     }
 
     /// Bends a leg so that its ankle is as near to `target` as it can be. The foot keeps its rotation.
-    fn reach(&self, pose: &mut Pose, leg: &Leg, target: Vec3) {
+    fn bend_leg(&self, pose: &mut Pose, leg: &Leg, target: Vec3) {
         let ankle_of = |pose: &Pose| math::point(&pose.world(leg.shin), leg.ankle_in_shin_space);
         let foot_rotation = math::rotation(&pose.world(leg.foot));
         let thigh = pose.world(leg.thigh);
@@ -254,7 +281,7 @@ impl Planter {
             lower_bone_length: shin_length,
             direction: simd::vector(direction),
             distance: (target - hip).norm(),
-            max_reach: (thigh_length + shin_length).min(self.leg_length.max(ankle.norm())),
+            max_reach: (thigh_length + shin_length).min(self.reach.max(ankle.norm())),
             fold_margin: FOLD_MARGIN * self.leg_length,
             bend_direction: simd::vector(bend_direction),
         }

@@ -180,7 +180,6 @@ impl Pose {
     }
 
     /// Each bone's transform in the world.
-
     pub fn all_in_world(&self) -> Vec<Mat4> {
         self.all_in_model()
             .into_iter()

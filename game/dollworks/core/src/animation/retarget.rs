@@ -181,7 +181,7 @@ impl<'a> RetargetPlan<'a> {
     /// Sets [`Self::bind_to_floor`]. `source_poses` are samples of the source's clips in model space,
     /// and are read only if its bind pose does not stand on the floor.
     pub fn find_source_floor(&mut self, source_poses: impl Iterator<Item = Vec<Mat4>>) {
-        /// An ankle that is further than this from there, in leg lengths, does not stand.
+        /// An ankle that is further than this from its usual height, in leg lengths, does not stand.
         const STANDING_TOLERANCE: f32 = 0.25;
         /// The lower foot is taken to be flat on the floor for at least this fraction of the time.
         const STANDING_FRACTION: f32 = 0.2;

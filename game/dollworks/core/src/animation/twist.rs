@@ -9,8 +9,10 @@ use crate::{
     rig::{Rig, limb_joints, names},
 };
 
-/// The words that mark a twist bone. The last is MikuMikuDance's.
-const TWIST_WORDS: [&str; 3] = ["twist", "roll", "捩"];
+/// Whether a word of a bone's name marks a twist bone. MikuMikuDance ends such a name in `捩`.
+fn is_twist_word(word: &str) -> bool {
+    word == "roll" || word.ends_with("twist") || word.ends_with('捩')
+}
 
 /// One twist bone, and the joint whose roll it shares.
 pub(super) struct TwistBone {
@@ -19,11 +21,12 @@ pub(super) struct TwistBone {
     long_bone: usize,
     /// The bone whose roll it shares: the hand or the foot, or else the upper arm or the thigh.
     rolling_bone: usize,
-    /// The bone that the roll is measured against.
+    /// The bone before `rolling_bone`, which the roll is measured against.
     steady_bone: usize,
     /// The unit direction toward the long bone's tip, in the bind pose.
     axis: Vec3,
-    /// Its roll relative to the long bone, as a fraction of the joint's.
+    /// Its roll relative to the long bone, as a fraction of the joint's. It is negative on an upper
+    /// arm or a thigh, where it takes back some of the long bone's roll.
     share: f32,
     /// The long bone's tip, if that is under the twist bone and so must be turned back.
     carried_tip: Option<usize>,
@@ -42,8 +45,8 @@ pub(super) fn find(rig: &Rig) -> Vec<TwistBone> {
 }
 
 impl TwistBone {
-    /// `None` unless the bone is along a long bone, and is named as a twist bone or links that to
-    /// its tip.
+    /// `None` unless the bone is along a long bone, and is either named as a twist bone, or is in the chain
+    /// between a forearm or a shin and its tip.
     fn new(rig: &Rig, bone: usize) -> Option<Self> {
         let role = rig.nearest_role(bone)?;
         let long_bone = rig.humanoid.bone(role)?;
@@ -51,7 +54,7 @@ impl TwistBone {
         let carried_tip = rig.is_under(tip, bone).then_some(tip);
         let is_named_as_twist = names::words(&rig.bones[bone].name)
             .iter()
-            .any(|word| TWIST_WORDS.iter().any(|twist| word.ends_with(twist)));
+            .any(|word| is_twist_word(word));
         let is_lower_half = limb_joints::limbs().any(|[_, lower, _]| lower == role);
 
         let whole = rig.bind_position(tip) - rig.bind_position(long_bone);

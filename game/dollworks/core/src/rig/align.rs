@@ -232,7 +232,7 @@ impl MatchedRigs<'_> {
         let host_yaw = measured_host_yaw.or(measured_part_yaw).unwrap_or_default();
         let part_yaw = measured_part_yaw.or(measured_host_yaw).unwrap_or_default();
         let candidates =
-            math::quarter_turns().map(|axis_aligned| host_yaw * axis_aligned * part_yaw.inverse());
+            math::cube_rotations().map(|axis_aligned| host_yaw * axis_aligned * part_yaw.inverse());
 
         // Between whole humanoids, hips and shoulders tell the facing better than the limbs do,
         // since those may be in any pose.
@@ -497,7 +497,7 @@ mod tests {
 
     #[test]
     fn another_up_or_forward_axis_becomes_the_turn() {
-        for rotation in math::quarter_turns() {
+        for rotation in math::cube_rotations() {
             let alignment = aligned(|position| rotation * position);
             assert!((alignment.facing * rotation).angle() < 1e-3, "{rotation}");
         }

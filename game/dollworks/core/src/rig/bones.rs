@@ -6,7 +6,7 @@
 
 use super::{
     bind_pose,
-    constraint::{self, BoundConstraint, Constraint},
+    constraint::{self, BoneConstraint, Constraint},
     humanoid::{Humanoid, RoleBone},
     names,
     role::Role,
@@ -197,7 +197,7 @@ pub struct Rig {
     /// The surfaces of all its meshes. Those of one mesh follow each other.
     pub skins: Vec<Skin>,
     /// The constraints of its bones, in the order in which to apply them.
-    pub constraints: Vec<BoundConstraint>,
+    pub constraints: Vec<BoneConstraint>,
     /// The key for caches, which is equal for equal rigs.
     pub id: u64,
     /// The result of [`Rig::reach()`], once it has been asked for.
@@ -261,6 +261,9 @@ fn rig_id(bones: &[Bone], skins: &[Skin], roles: &[RoleBone]) -> u64 {
     }
     for skin in skins {
         (skin.mesh_node, skin.geometry.id(), skin.joints.len()).hash(&mut hasher);
+        for joint in &skin.joints {
+            joint.bone.hash(&mut hasher);
+        }
     }
     roles.hash(&mut hasher);
     hasher.finish()
@@ -374,29 +377,29 @@ impl Rig {
 
     /// Whether it is a humanoid with a whole body's mesh, none of which its limbs move.
     pub fn lacks_skin_weights(&self) -> bool {
-        /// A mesh that spans this much of the way from the foot to the head is a body, and no prop.
+        /// A mesh that spans this much of the way from the feet to the head is a body, and no prop.
         const MIN_SPAN: f32 = 0.8;
 
         let limbs_move_skin = self
             .humanoid
             .roles
             .iter()
-            .any(|(role, &bone)| role.tip().is_some() && self.bones[bone].carries);
-        let (Some(head), Some(foot)) = (
-            self.humanoid.bone(Role::Head),
-            self.humanoid.bone(Role::LeftFoot),
-        ) else {
+            .any(|(role, &bone)| role.is_long_bone() && self.bones[bone].carries);
+        let [Some(head), Some(left_foot), Some(right_foot)] =
+            [Role::Head, Role::LeftFoot, Role::RightFoot]
+                .map(|role| Some(self.bind_position(self.humanoid.bone(role)?)))
+        else {
             return false;
         };
         if limbs_move_skin || self.skins.is_empty() || !self.humanoid.is_complete() {
             return false;
         }
 
-        let foot_to_head = self.bind_position(head) - self.bind_position(foot);
+        let feet_to_head = head - left_foot.lerp(&right_foot, 0.5);
         let vertices = self.vertices_of(self.skins.iter());
         let heights = vertices
             .iter()
-            .map(|(_, position)| position.dot(&foot_to_head) / foot_to_head.norm_squared());
+            .map(|(_, position)| position.dot(&feet_to_head) / feet_to_head.norm_squared());
         heights.clone().fold(f32::MIN, f32::max) - heights.fold(f32::MAX, f32::min) > MIN_SPAN
     }
 

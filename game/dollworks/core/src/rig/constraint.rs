@@ -90,7 +90,7 @@ fn parse_axis(name: &Value) -> Option<Vec3> {
 
 /// A constraint on one bone of a rig, with the rest rotations that it is measured from.
 #[derive(Clone, Copy)]
-pub struct BoundConstraint {
+pub struct BoneConstraint {
     /// The bone that it rotates.
     pub bone: usize,
     pub(crate) constraint: Constraint,
@@ -102,12 +102,12 @@ pub struct BoundConstraint {
 
 /// Lists a rig's constraints so that each comes after those that move its source or its parent.
 /// Constraints that depend on each other in a ring are left out.
-pub(super) fn in_order(rig: &Rig) -> Vec<BoundConstraint> {
+pub(super) fn in_order(rig: &Rig) -> Vec<BoneConstraint> {
     let rest_rotation = |bone: usize| rig.node_rotation(bone, &rig.local_rest(bone));
     let mut waiting = Vec::new();
     for (bone, constraint) in rig.bones.iter().map(|bone| bone.constraint).enumerate() {
         if let Some(constraint) = constraint {
-            waiting.push(BoundConstraint {
+            waiting.push(BoneConstraint {
                 bone,
                 constraint,
                 rest: rest_rotation(bone),
@@ -124,17 +124,24 @@ pub(super) fn in_order(rig: &Rig) -> Vec<BoundConstraint> {
     let mut ordered = Vec::new();
     loop {
         let first_new = ordered.len();
-        ordered.extend(waiting.extract_if(.., |bound| {
-            let mut inputs = rig
-                .above(bound.bone)
-                .chain(rig.bone_and_ancestors(bound.constraint.source));
-            !inputs.any(|input| input != bound.bone && is_waiting[input])
+        ordered.extend(waiting.extract_if(.., |entry| {
+            let Constraint { source, kind, .. } = entry.constraint;
+            // Only aiming goes by positions, and so by the bones further up.
+            let inputs: Vec<usize> = match kind {
+                ConstraintKind::Aim { .. } => {
+                    rig.above(entry.bone).chain(rig.above(source)).collect()
+                }
+                _ => vec![source],
+            };
+            !inputs
+                .into_iter()
+                .any(|input| input != entry.bone && is_waiting[input])
         }));
         if ordered.len() == first_new {
             return ordered;
         }
-        for bound in &ordered[first_new..] {
-            is_waiting[bound.bone] = false;
+        for entry in &ordered[first_new..] {
+            is_waiting[entry.bone] = false;
         }
     }
 }

@@ -1,10 +1,10 @@
-//! Finds where the skin shows a humanoid's knees and elbows to be.
+//! Finds where the skin shows a humanoid's knees, elbows and ankles to be.
 //!
-//! An automatic rigger may put such a joint beside its limb. The bones then look bent while the skin
+//! An automatic rigger may put a knee beside its leg, or an ankle in the toes. The bones then look bent while the skin
 //! is straight, and a clip that lines the bones up would bend the skin the other way.
 
 use super::{bones::Rig, role::Role};
-use crate::math::{self, Vec3};
+use crate::math::{self, Quat, Vec3};
 
 /// How far a limb's cross-section reaches above and below the joint, as a fraction of the limb.
 const SECTION_REACH: f32 = 0.08;
@@ -15,7 +15,7 @@ const MIN_SECTION_VERTICES: usize = 12;
 const MAX_OFF_CENTRE: f32 = 0.75;
 
 /// Each bone's position in the bind pose, but with a knee or an elbow that is beside its limb moved
-/// to the limb's middle.
+/// to the limb's middle, and an ankle that is in the toes moved under its knee.
 pub fn as_skin_shows(rig: &Rig) -> Vec<Vec3> {
     let mut positions: Vec<Vec3> = (0..rig.bones.len())
         .map(|bone| rig.bind_position(bone))
@@ -25,9 +25,9 @@ pub fn as_skin_shows(rig: &Rig) -> Vec<Vec3> {
         .map(|bone| rig.nearest_role(bone))
         .collect();
 
-    for [upper, lower, end] in limbs() {
+    for [upper, lower, tip] in limbs() {
         let [Some(start), Some(middle), Some(end)] =
-            [upper, lower, end].map(|role| rig.humanoid.bone(role))
+            [upper, lower, tip].map(|role| rig.humanoid.bone(role))
         else {
             continue;
         };
@@ -36,7 +36,15 @@ pub fn as_skin_shows(rig: &Rig) -> Vec<Vec3> {
             .filter(|&&(bone, _)| roles[bone] == Some(upper) || roles[bone] == Some(lower))
             .map(|&(_, position)| position);
         let joints = [start, middle, end].map(|bone| positions[bone]);
-        if let Some(centre) = centre_beside_joint(joints, skin.collect()) {
+
+        if Role::LEGS.as_flattened().contains(&upper)
+            && let Some(ankle) = rig
+                .humanoid
+                .stance(rig)
+                .and_then(|stance| ankle_under_knee(joints, stance))
+        {
+            positions[end] = ankle;
+        } else if let Some(centre) = centre_beside_joint(joints, skin.collect()) {
             positions[middle] = centre;
         }
     }
@@ -48,6 +56,26 @@ pub fn limbs() -> impl Iterator<Item = [Role; 3]> {
     let arms = Role::ARMS.map(|[_, upper_arm, forearm, hand]| [upper_arm, forearm, hand]);
     let legs = Role::LEGS.map(|[thigh, shin, foot, _]| [thigh, shin, foot]);
     arms.into_iter().chain(legs)
+}
+
+/// Where the ankle of a standing leg belongs, if its shin bone runs along the foot. `stance` takes Y
+/// to the body's up, and Z to its front.
+fn ankle_under_knee([hip, knee, ankle]: [Vec3; 3], stance: Quat) -> Option<Vec3> {
+    /// A thigh stands if it is within this of straight down, in radians.
+    const MAX_THIGH_LEAN: f32 = 0.45;
+    /// A shin is level if it is further than this from straight down, in radians.
+    const MIN_SHIN_LEAN: f32 = 1.0;
+    /// The least length that a shin keeps, as a fraction of the thigh's, so that it has a direction.
+    const MIN_SHIN_LENGTH: f32 = 0.05;
+
+    let (thigh, shin) = (knee - hip, ankle - knee);
+    let up = stance * Vec3::y();
+    // The level shin of a kneeling body, or of a beast's leg, points backwards.
+    let points_ahead = shin.dot(&(stance * Vec3::z())) > 0.0;
+    let is_foot =
+        thigh.angle(&-up) < MAX_THIGH_LEAN && shin.angle(&-up) > MIN_SHIN_LEAN && points_ahead;
+    let drop = (-shin.dot(&up)).max(MIN_SHIN_LENGTH * thigh.norm());
+    is_foot.then(|| knee - up * drop)
 }
 
 /// The middle of a limb's skin at its middle joint. `None` if that joint is in the limb.
@@ -99,6 +127,19 @@ mod tests {
         for ahead in [0.12, 0.05, -0.12] {
             assert!((knee_of_leg(ahead, 0.0).unwrap() - Vec3::y() * 0.4).norm() < 1e-5);
         }
+    }
+
+    #[test]
+    fn an_ankle_in_the_toes_goes_under_its_knee() {
+        let ankle = |x, y, z| {
+            ankle_under_knee(
+                [Vec3::y() * 0.6, Vec3::y() * 0.2, Vec3::new(x, y, z)],
+                Quat::identity(),
+            )
+        };
+        assert_eq!(ankle(0.0, 0.1, 0.25), Some(Vec3::y() * 0.1));
+        assert_eq!(ankle(0.0, 0.0, 0.05), None);
+        assert_eq!(ankle(0.0, 0.1, -0.25), None);
     }
 
     #[test]

@@ -224,10 +224,9 @@ impl Matching {
             let Some(part_role) = part.humanoid.role(pair.part) else {
                 return false;
             };
-            // Only upper arms, forearms, thighs and shins have a `tip`.
-            let is_long_bone = part_role.tip().is_some();
+
             let host_role = host.humanoid.role(pair.host);
-            is_long_bone && host_role.is_some_and(|host_role| host_role != part_role)
+            part_role.is_long_bone() && host_role.is_some_and(|host_role| host_role != part_role)
         };
         if numbered.iter().any(roles_disagree) {
             for pair in numbered {

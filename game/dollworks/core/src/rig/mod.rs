@@ -30,7 +30,7 @@ mod tests;
 
 pub use bones::{Bone, BoneKind, FindBoneError, Joint, JointBinding, Rig, Skin};
 pub(crate) use constraint::ConstraintKind;
-pub use constraint::{BoundConstraint, Constraint};
+pub use constraint::{BoneConstraint, Constraint};
 pub use fit::{Fit, FitOptions, FittedMesh, pick};
 pub use hold::{Held, Hold};
 pub use humanoid::{Humanoid, RoleBone};

@@ -106,6 +106,11 @@ impl Role {
         }
     }
 
+    /// Whether this is an upper arm, a forearm, a thigh or a shin.
+    pub fn is_long_bone(self) -> bool {
+        self.tip().is_some()
+    }
+
     /// Whether this is the left or the right hand.
     pub fn is_hand(self) -> bool {
         matches!(self, LeftHand | RightHand)
@@ -114,7 +119,7 @@ impl Role {
     /// Whether a rig needs this role to count as a humanoid. The chest, neck, clavicles, hands and
     /// toes are optional.
     pub fn is_required(self) -> bool {
-        matches!(self, Hips | Spine | Head | LeftFoot | RightFoot) || self.tip().is_some()
+        matches!(self, Hips | Spine | Head | LeftFoot | RightFoot) || self.is_long_bone()
     }
 }
 

@@ -23,16 +23,22 @@ impl Humanoid {
         let position = |role: Role| Some(rig.bind_position(self.bone(role)?));
         let left = position(LeftThigh)? - position(RightThigh)? + position(LeftUpperArm)?
             - position(RightUpperArm)?;
-        // Twice the vector from between the feet to the head.
-        let up = position(Head)? * 2.0 - position(LeftFoot)? - position(RightFoot)?;
-        // `frame` makes a rotation from its Y axis and its approximate Z axis.
-        let measured = math::frame(up, left.cross(&up));
-
+        let measure_from = |[left_joint, right_joint]: [Role; 2]| {
+            let up = position(Head)? - self.between(rig, left_joint, right_joint)?;
+            // `frame` makes a rotation from its Y axis and its approximate Z axis.
+            Some(math::frame(up, left.cross(&up)))
+        };
         let yaw = self.yaw(rig).unwrap_or_default();
-        let snapped = math::quarter_turns()
-            .map(|axis_aligned| yaw * axis_aligned)
-            .find(|candidate| candidate.angle_to(&measured) < MAX_LEAN);
-        Some(snapped.unwrap_or(measured))
+        let snap = |measured: Quat| {
+            math::cube_rotations()
+                .map(|axis_aligned| yaw * axis_aligned)
+                .find(|candidate| candidate.angle_to(&measured) < MAX_LEAN)
+        };
+
+        let from_feet = measure_from([LeftFoot, RightFoot])?;
+        // An automatic rigger may put the ankles far ahead, in the toes.
+        let snapped = snap(from_feet).or_else(|| snap(measure_from([LeftShin, RightShin])?));
+        Some(snapped.unwrap_or(from_feet))
     }
 
     /// How far the model is rotated about Y from the nearest axis.

@@ -53,7 +53,7 @@ fn roles_are_found_under_either_naming_convention() {
 
 #[test]
 fn up_and_ahead_are_found_whichever_axes_a_file_uses() {
-    for turn in math::quarter_turns() {
+    for turn in math::cube_rotations() {
         let rig = samples::rig(&samples::moved(&mixamo(), |position| turn * position));
         let stance = rig.humanoid.stance(&rig).unwrap();
         assert_near(stance * Vec3::y(), turn * Vec3::y(), 1e-4);

@@ -133,6 +133,7 @@ fn is_unbranched(plan: &RagdollPlan, root: usize) -> bool {
 
 /// Rotates a chain by one step about the joint of its `root` limb, down and away from a wall.
 fn swing_chain(limbs: &mut Limbs, root: usize, penetration: &Penetration) {
+    // `start_pose` has each bone in the world, and is moved along with the limbs.
     let joint = math::position(&limbs.start_pose[limbs.plan.limbs[root].bone]);
     let direction = limbs.states[penetration.limb].capsule.centre() - joint;
     let wanted_direction = penetration.normal - limbs.gravity.up;

@@ -33,7 +33,8 @@ pub fn hang_standing_cloth(cloth: &mut Cloth, pattern: &Pattern, registration: &
             let target = registration
                 .map_by_accessory_bones(original, weights)
                 .unwrap_or_else(|| {
-                    follow_anchors(&anchors, original, registration.rotation(weights))
+                    let turn_to_wearer = registration.rotation(weights);
+                    follow_anchors(&anchors, original, turn_to_wearer)
                 });
             *position = position.lerp(&target, tuning::WEIGHT_BY_CLEARANCE.weight(clearance));
         }
