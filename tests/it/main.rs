@@ -37,6 +37,7 @@ mod reactions;
 mod refusals;
 mod skin;
 mod stability;
+mod stagger;
 #[path = "../demo/stored_demo.rs"]
 mod stored_demo;
 mod stored_scenes;

@@ -32,6 +32,7 @@ fn mirrored_limbs_walk_and_fall_as_plain_ones_do() {
     let [mirrored, plain] =
         ["mirrored.glb", "plain.glb"].map(|file| world.character(fault_fixture(file)));
     for character in [mirrored, plain] {
+        world.add(character, player_in_step());
         world.add(character, Locomotion::default());
     }
     for tick in 0..90 {

@@ -154,7 +154,15 @@ fn a_circle_is_noticed() {
 
 #[test]
 fn no_folder_of_the_core_imports_a_later_one() {
-    let folders = ["mesh", "rig", "animation", "tailor", "ragdoll", "springs"];
+    let folders = [
+        "mesh",
+        "rig",
+        "animation",
+        "tailor",
+        "ragdoll",
+        "springs",
+        "crowd",
+    ];
     for (index, folder) in folders.into_iter().enumerate() {
         let later_folders = &folders[index + 1..];
         for (file, code) in code_by_file(&project(CORE).join(folder)) {
@@ -176,6 +184,7 @@ fn no_folder_of_the_core_imports_a_later_one() {
 fn the_library_reads_files_without_its_features() {
     // These are the modules of what the library does for a game, and not Cargo features.
     let features = [
+        "batch",
         "character",
         "crowd",
         "equipment",

@@ -1,9 +1,11 @@
 //! Materials, tested on rendered pixels. A test that cannot run here is reported as ignored.
 
+mod batches;
 mod colours;
 mod crowds;
 mod files;
 mod materials;
+mod members;
 mod outfits;
 mod toon;
 
@@ -40,17 +42,21 @@ fn main() -> ExitCode {
         |test: &Test| filters.is_empty() || filters.iter().any(|filter| test.name.contains(filter));
 
     let mut tests = [
+        batches::TESTS,
         colours::TESTS,
         toon::TESTS,
         crowds::TESTS,
         files::TESTS,
         materials::TESTS,
+        members::TESTS,
         outfits::TESTS,
     ]
     .concat();
     tests.retain(is_chosen);
     // These need rigged models from third parties. `build.rs` sets `has_rigs` if it finds them.
-    let needing_rigs = crowds::TESTS_ON_PUBLIC_RIGS.iter().copied();
+    let needing_rigs = [crowds::TESTS_ON_PUBLIC_RIGS, batches::TESTS_ON_PUBLIC_RIGS]
+        .concat()
+        .into_iter();
     for test in needing_rigs.filter(is_chosen) {
         if cfg!(has_rigs) {
             tests.push(test);

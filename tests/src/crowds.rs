@@ -2,7 +2,8 @@
 
 use crate::world::World;
 use dollworks::{
-    crowd::CrowdBudget,
+    crowd::{Crowd, CrowdBudget, Member},
+    equipment::EquipmentManager,
     math::{self, Mat4, Vec3},
 };
 use fyrox::{
@@ -31,6 +32,7 @@ use fyrox::{
         pivot::PivotBuilder,
     },
 };
+use std::path::{Path, PathBuf};
 
 /// Stands in for the renderer, and keeps each draw call.
 #[derive(Default)]
@@ -110,6 +112,42 @@ impl World {
             .set_position(eye)
             .set_rotation(math::frame(Vec3::y(), ahead));
         camera
+    }
+
+    /// Adds a node with a [`Crowd`] of this prefab or model, which has no members yet.
+    pub fn add_crowd(&mut self, prefab: impl AsRef<Path>) -> Handle<Node> {
+        let mut crowd = Crowd::default();
+        *crowd.prefab = Some(self.load_model(prefab).unwrap());
+        PivotBuilder::new(BaseBuilder::new().with_name("Crowd").with_script(crowd))
+            .build(self.graph_mut())
+            .to_base()
+    }
+
+    /// The [`Crowd`] on a node.
+    pub fn crowd(&mut self, node: Handle<Node>) -> &mut Crowd {
+        self.script(node)
+    }
+
+    /// Runs the engine until a crowd's members are all dressed, and can fall.
+    pub fn settle_crowd(&mut self, node: Handle<Node>) {
+        self.run(1);
+        self.wait_until(|world| world.crowd(node).is_ready());
+    }
+
+    /// Has a member become a full character, and returns the node of that.
+    pub fn summon(&mut self, crowd: Handle<Node>, member: Member) -> Handle<Node> {
+        self.crowd(crowd).summon(member, true);
+        self.wait_until(|world| world.crowd(crowd).character(member).is_some());
+        self.crowd(crowd).character(member).unwrap()
+    }
+
+    /// Writes a prefab that has a model under a node with this manager.
+    pub fn character_prefab(&self, model: impl AsRef<Path>, manager: EquipmentManager) -> PathBuf {
+        let name = format!("{}.rgs", fyrox::core::Uuid::new_v4());
+        self.prefab_with(&name, model, |graph, model| {
+            PivotBuilder::new(BaseBuilder::new().with_script(manager).with_child(model))
+                .build(graph);
+        })
     }
 
     /// Adds a node with a [`CrowdBudget`], which packs a corpse into one node once it has been

@@ -6,6 +6,7 @@ pub mod death;
 pub mod feet;
 pub mod glb;
 pub mod heap;
+pub mod likeness;
 pub mod points;
 pub mod stored;
 pub mod studio;
@@ -28,7 +29,7 @@ pub mod prelude {
         },
         world::{
             DOLL, Listener, OUTFIT, Seed, Stalled, World, case_fixture, fault_fixture, hold_log,
-            log_lines_with, passive_ragdoll, untailored_sharing, write_solid_png,
+            log_lines_with, passive_ragdoll, player_in_step, untailored_sharing, write_solid_png,
         },
     };
     pub use dollworks::{

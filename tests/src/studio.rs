@@ -4,12 +4,14 @@ use crate::prelude::*;
 use fyrox::{
     core::{algebra::Vector2, color::Color},
     engine::GraphicsContext,
-    graphics::framebuffer::ReadTarget,
+    graphics::{ElementRange, framebuffer::ReadTarget},
+    renderer::{bundle::RenderDataBundleStorage, observer::ObserverPosition},
     resource::texture::{TextureResource, TextureResourceExtension},
     scene::{
         EnvironmentLightingSource, Scene,
         base::BaseBuilder,
         camera::{CameraBuilder, Exposure, PerspectiveProjection, Projection},
+        collider::BitMask,
         graph::Graph,
         light::{BaseLightBuilder, directional::DirectionalLightBuilder},
         transform::TransformBuilder,
@@ -37,7 +39,49 @@ pub struct View {
 pub struct Photo {
     /// The pixels, with the top row first.
     pub image: RgbaImage,
+    /// What the camera's own pass asked the renderer for.
+    pub drawn: Drawn,
     view: View,
+}
+
+/// Counts of what a pass draws.
+#[derive(Default)]
+pub struct Drawn {
+    /// The draw calls of batches.
+    pub batched_calls: usize,
+    /// All other draw calls.
+    pub plain_calls: usize,
+    /// The triangles of both.
+    pub triangles: usize,
+}
+
+impl Drawn {
+    fn by_camera(graph: &Graph, camera: Handle<Node>) -> Self {
+        let elapsed_time = 0.0;
+        let storage = RenderDataBundleStorage::from_graph(
+            graph,
+            BitMask::all(),
+            elapsed_time,
+            &ObserverPosition::from_camera(graph[camera].as_camera()),
+            "GBuffer".into(),
+            Default::default(),
+            &mut Default::default(),
+        );
+
+        let mut drawn = Self::default();
+        for bundle in &storage.bundles {
+            for call in &bundle.instances {
+                if let ElementRange::Specific { count, .. } = call.element_range {
+                    drawn.batched_calls += 1;
+                    drawn.triangles += count;
+                } else {
+                    drawn.plain_calls += 1;
+                    drawn.triangles += bundle.data.data_ref().geometry_buffer.len();
+                }
+            }
+        }
+        drawn
+    }
 }
 
 impl Photo {
@@ -67,6 +111,22 @@ pub fn clear_scene(world: &mut World) {
 
 /// Renders the scene, lit by a sun that is above the camera and to its right.
 pub fn photo(world: &mut World, view: View) -> Photo {
+    magnified_photo(world, view, 1)
+}
+
+/// As [`photo`], with the levels of detail of a picture that is `magnification` times smaller. It
+/// shows what those do to an outline more finely than that picture's own pixels would.
+pub fn magnified_photo(world: &mut World, view: View, magnification: u32) -> Photo {
+    photo_detailed_for(world, view, PIXELS / magnification)
+}
+
+/// As [`photo`], in such detail that the engine draws every mesh, and nothing is batched.
+pub fn unbatched_photo(world: &mut World, view: View) -> Photo {
+    photo_detailed_for(world, view, 100 * PIXELS)
+}
+
+/// Takes a photo with the levels of detail of a picture that is so many pixels high.
+fn photo_detailed_for(world: &mut World, view: View, screen_lines: u32) -> Photo {
     let scene = world.scene_mut();
     set_plain_backdrop(scene);
     let sun = add_sun(&mut scene.graph, view);
@@ -74,11 +134,14 @@ pub fn photo(world: &mut World, view: View) -> Photo {
     // The tick lets scripts run. The update after it takes no time, and fits the camera to the
     // photo's size.
     world.run(1);
-    world
-        .scene_mut()
-        .update(Vector2::repeat(PIXELS as f32), 0.0, Default::default());
+    world.scene_mut().update(
+        Vector2::repeat(screen_lines as f32),
+        0.0,
+        Default::default(),
+    );
 
     let image = render(world);
+    let drawn = Drawn::by_camera(world.graph(), camera);
     world.graph_mut().remove_node(sun);
     world.graph_mut().remove_node(camera);
 
@@ -86,7 +149,7 @@ pub fn photo(world: &mut World, view: View) -> Photo {
     image
         .save(std::env::temp_dir().join("dollworks-last-photo.png"))
         .unwrap();
-    Photo { image, view }
+    Photo { image, drawn, view }
 }
 
 /// Makes the scene draw into a texture, against near black and in grey ambient light.

@@ -45,7 +45,7 @@ impl World {
         let mut ragdoll = RagdollController::default();
         *ragdoll.seed = 1;
 
-        self.add(character, ClipPlayer::default());
+        self.add(character, crate::world::player_in_step());
         self.add(character, locomotion);
         self.add(character, ragdoll);
         self.add(character, Springs::default());

@@ -8,7 +8,7 @@
 use crate::stage::{Stage, TICK, quietly};
 use dollworks::tooling;
 use dollworks::{
-    crowd::CrowdBudget,
+    crowd::{Crowd, CrowdBudget},
     equipment::{DroppedItem, EquipmentManager},
     locomotion::Locomotion,
     problem::Problem,
@@ -16,23 +16,14 @@ use dollworks::{
     springs::Springs,
 };
 use fyrox::{
-    core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
+    core::pool::Handle,
     graph::SceneGraph,
     scene::{
         Scene,
         animation::{AnimationPlayer, absm::AnimationBlendingStateMachine},
         node::Node,
     },
-    script::{Script, ScriptTrait},
 };
-
-/// An empty script that replaces one that must not run. Removing a script would run its
-/// `on_deinit`.
-#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a601")]
-struct StandIn {}
-
-impl ScriptTrait for StandIn {}
 
 /// Puts the scene on the stage, with physics and animation at a standstill.
 pub fn begin(stage: &mut Stage, mut scene: Scene) {
@@ -41,11 +32,7 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
 
     for node in scene.graph.linear_iter_mut() {
         node.set_lifetime(None);
-        for script in node.scripts_mut() {
-            if !tooling::is_previewed(script) {
-                *script = Script::new(StandIn {});
-            }
-        }
+        tooling::silence_scripts(node, tooling::is_previewed);
         hold_still(node);
     }
     stage.set_scene(scene);
@@ -64,6 +51,9 @@ fn hold_still(node: &mut Node) {
     }
     if let Some(item) = node.try_get_script_mut::<DroppedItem>() {
         item.set_still();
+    }
+    if let Some(crowd) = node.try_get_script_mut::<Crowd>() {
+        crowd.set_still();
     }
     if let Some(budget) = node.try_get_script_mut::<CrowdBudget>() {
         budget.set_still();

@@ -135,6 +135,7 @@ pub mod skeleton;
 pub mod springs;
 
 // What the features share.
+mod batch;
 mod character;
 mod geometry;
 pub mod math;

@@ -6,7 +6,7 @@
 
 pub use crate::{
     Runtime,
-    crowd::CrowdBudget,
+    crowd::{Crowd, CrowdBudget, CrowdChange, CrowdEvent, Member, MemberHit},
     equipment::{
         BodyShape, Catalog, DroppedItem, EquipmentChange, EquipmentEvent, EquipmentManager,
         EquipmentMessage, Look, Outfit, Slot,

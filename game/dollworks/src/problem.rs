@@ -106,6 +106,13 @@ impl<Topic: PartialEq + Clone> Problems<Topic> {
 
 /// The same calls for the default topic.
 impl<Topic: PartialEq + Clone + Default> Problems<Topic> {
+    /// Lists a problem that has been logged elsewhere.
+    pub fn list_logged(&mut self, problem: &Problem) {
+        if !self.current.contains(problem) {
+            self.list_under(Topic::default(), problem.clone());
+        }
+    }
+
     /// Does [`Self::report_on`] for the default topic, unless the problem is listed under any.
     pub fn report(&mut self, problem: Problem) {
         if !self.current.contains(&problem) {

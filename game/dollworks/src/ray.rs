@@ -5,7 +5,7 @@ use dollworks_core::ray::RayHit;
 use fyrox::{
     graph::SceneGraph,
     scene::{
-        collider::InteractionGroups,
+        collider::{BitMask, ColliderShape, InteractionGroups},
         graph::{
             Graph,
             physics::{Intersection, RayCastOptions},
@@ -58,10 +58,30 @@ pub(crate) fn hit(
     length: f32,
     groups: InteractionGroups,
 ) -> Option<RayHit> {
-    let hit = first_solid(graph, origin, direction, length, groups)?;
-    Some(RayHit {
+    first_solid(graph, origin, direction, length, groups).map(as_ray_hit)
+}
+
+/// The nearest part of the level along a ray, among these collision groups. A capsule is taken to be a
+/// character, and does not count.
+pub(crate) fn level_hit(
+    graph: &Graph,
+    origin: Vec3,
+    direction: Vec3,
+    length: f32,
+    level: BitMask,
+) -> Option<RayHit> {
+    let groups = InteractionGroups::new(BitMask::all(), level);
+    let is_capsule =
+        |hit: &Intersection| matches!(graph[hit.collider].shape(), ColliderShape::Capsule(_));
+    solids(graph, origin, direction, length, groups)
+        .find(|hit| hit.toi > 0.0 && !is_capsule(hit))
+        .map(as_ray_hit)
+}
+
+fn as_ray_hit(hit: Intersection) -> RayHit {
+    RayHit {
         position: hit.position.coords,
         normal: hit.normal,
         distance: hit.toi,
-    })
+    }
 }

@@ -6,8 +6,9 @@
 //! A host is a character's body, without what it wears or carries.
 
 use crate::{
+    batch::scene_node::CharacterBatches,
     character::{sweeper::Sweeper, system::CharacterSystem},
-    crowd::{CrowdBudget, packed::Packed},
+    crowd::{Crowd, CrowdBudget, members::drawing::CrowdMembers, packed::Packed},
     equipment::{DroppedItem, EquipmentManager, Outfit},
     import,
     locomotion::Locomotion,
@@ -21,7 +22,10 @@ use crate::{
     springs::{Springs, item_bones::KeptBones},
 };
 use fyrox::{
-    core::{Uuid, log::Log, pool::Handle, type_traits::TypeUuidProvider},
+    core::{
+        Uuid, log::Log, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
+        visitor::prelude::*,
+    },
     graph::constructor::ConstructorProvider,
     plugin::{Plugin, PluginRegistrationContext},
     scene::{graph::Graph, node::Node},
@@ -44,7 +48,7 @@ struct ScriptKind {
     problems: Option<ProblemReader>,
 }
 
-static SCRIPT_KINDS: LazyLock<[ScriptKind; 17]> = LazyLock::new(|| {
+static SCRIPT_KINDS: LazyLock<[ScriptKind; 19]> = LazyLock::new(|| {
     // A Humanoid Map keeps no problems, so its node's skeleton is read to find them.
     let map_problems =
         |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
@@ -52,6 +56,7 @@ static SCRIPT_KINDS: LazyLock<[ScriptKind; 17]> = LazyLock::new(|| {
         ScriptKind::previewed("Bone Attachment", BoneAttachment::problems),
         ScriptKind::of::<CharacterSystem>("Character System (internal)"),
         ScriptKind::previewed("Clip Player", ClipPlayer::problems),
+        ScriptKind::previewed("Crowd", Crowd::problems),
         ScriptKind::previewed("Crowd Budget", CrowdBudget::problems),
         ScriptKind::previewed("Dropped Item", DroppedItem::problems),
         ScriptKind::previewed("Equipment Manager", EquipmentManager::problems),
@@ -68,6 +73,7 @@ static SCRIPT_KINDS: LazyLock<[ScriptKind; 17]> = LazyLock::new(|| {
         ScriptKind::previewed("Ragdoll Controller", RagdollController::problems),
         ScriptKind::of::<Sweeper>("Ragdoll Sweeper (internal)"),
         ScriptKind::previewed("Shared Skeleton", SharedSkeleton::problems),
+        ScriptKind::of::<Silenced>("Silenced (internal)"),
         ScriptKind::previewed("Springs", Springs::problems),
     ]
 });
@@ -107,14 +113,16 @@ pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     packs::allow_script::<Outfit>(ctx.resource_manager);
     packs::allow_script::<HumanoidMap>(ctx.resource_manager);
 
-    // `Packed` is a node and not a script. It draws a crowd's character while the bones of that
-    // character are out of the scene.
-    ctx.serialization_context
-        .node_constructors
-        .add_custom(Packed::type_uuid(), Packed::constructor());
-    ctx.serialization_context
-        .node_constructors
-        .add_custom(ExtraDraws::type_uuid(), ExtraDraws::constructor());
+    // These nodes only draw, and the library adds them by itself.
+    let nodes = &ctx.serialization_context.node_constructors;
+    nodes.add_custom(Packed::type_uuid(), Packed::constructor());
+    nodes.add_custom(ExtraDraws::type_uuid(), ExtraDraws::constructor());
+    nodes.add_custom(
+        CharacterBatches::type_uuid(),
+        CharacterBatches::constructor(),
+    );
+
+    nodes.add_custom(CrowdMembers::type_uuid(), CrowdMembers::constructor());
 
     for kind in SCRIPT_KINDS.iter() {
         let constructor = ScriptConstructor {
@@ -128,6 +136,23 @@ pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
         let constructors = &ctx.serialization_context.script_constructors;
         if let Err(error) = constructors.add_custom(kind.id, constructor) {
             Log::err(format!("Dollworks {error}. Register it only once."));
+        }
+    }
+}
+
+/// An empty script that replaces one that must not run. Removing a script would run its `on_deinit`.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a601")]
+struct Silenced {}
+
+impl ScriptTrait for Silenced {}
+
+/// Keeps each of a node's scripts from ever running, unless `may_run` accepts it. They must not have
+/// started yet.
+pub fn silence_scripts(node: &mut Node, may_run: impl Fn(&Script) -> bool) {
+    for script in node.scripts_mut() {
+        if !may_run(script) {
+            *script = Script::new(Silenced {});
         }
     }
 }

@@ -2,6 +2,7 @@
 //! release.
 
 pub use crate::{
+    batch::scene_node::draw_in_batches,
     character::add_character_scripts,
     equipment::{
         body_names::{body_meshes, show_body_mesh},
@@ -10,7 +11,7 @@ pub use crate::{
     import::terms::TermsOfUse,
     material::extra_draws::add_if_needed as add_extra_draws,
     mesh::{Fitted, Fitting, Masks, wear_held, wear_tailored},
-    scripts::{is_previewed, problems},
+    scripts::{is_previewed, problems, silence_scripts},
     skeleton::height::height_factor,
     text::capitalised,
     workarounds::many_shapes::with_blend_shapes,

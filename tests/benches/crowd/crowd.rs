@@ -57,11 +57,7 @@ impl Crowd {
             let member = model.instantiate(world.scene_mut());
             let graph = world.graph_mut();
             graph[member].local_transform_mut().set_position(position);
-            let player = find_player(graph, member).unwrap();
-            for clip in graph[player].animations_mut().iter_mut() {
-                clip.set_enabled(clip.name() == "walk")
-                    .set_time_position(index as f32 * CLIP_OFFSET_SECONDS);
-            }
+            start_stock_walk(graph, member, index);
             members.push(member);
         }
         world.run(2);
@@ -178,6 +174,15 @@ impl Crowd {
             times.push(self.tick());
         }
         median(times)
+    }
+}
+
+/// Has the engine's player walk the doll with this index in its crowd.
+pub fn start_stock_walk(graph: &mut fyrox::scene::graph::Graph, doll: Handle<Node>, index: usize) {
+    let player = find_player(graph, doll).unwrap();
+    for clip in graph[player].animations_mut().iter_mut() {
+        clip.set_enabled(clip.name() == "walk")
+            .set_time_position(index as f32 * CLIP_OFFSET_SECONDS);
     }
 }
 

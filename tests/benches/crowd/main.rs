@@ -6,19 +6,25 @@
 mod budget;
 mod catalog;
 mod crowd;
+mod frames;
+mod horde;
 mod limits;
 mod memory;
 mod ratios;
 mod stock;
 mod tailoring;
-mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args()
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    let benchmarks: [(&str, fn()); 20] = [
+    let benchmarks: [(&str, fn()); 24] = [
+        ("horde", || frames::run_in_window("horde")),
+        ("horde_scale", || frames::run_in_window("horde_scale")),
+        ("frame_plain", || frames::run_in_window("frame_plain")),
+        ("frame", || frames::run_in_window("frame")),
+        ("frame_software", || frames::run_in_window("frame_software")),
         ("near", budget::near),
         ("field", budget::field),
         ("unseen", budget::unseen),
@@ -38,8 +44,11 @@ fn main() {
         ("catalog", catalog::report),
         ("tailoring", tailoring::report),
         ("memory", memory::report),
-        ("window", window::report),
     ];
+
+    if std::env::args().any(|argument| argument == frames::IN_WINDOW) {
+        return frames::run_here(&wanted[0]);
+    }
 
     let names = benchmarks.map(|(name, _)| name);
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {

@@ -26,6 +26,7 @@ impl Twins {
         for character in [hit, calm] {
             world.add(character, RagdollController::default());
             if clip == "Locomotion" {
+                world.add(character, player_in_step());
                 world.add(character, Locomotion::default());
             } else if clip.is_empty() {
                 world.stop_clips(character);

@@ -5,11 +5,18 @@ use dollworks::skeleton::{self, ClipPlayer};
 use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
 use std::path::Path;
 
+/// A Clip Player whose character moves just as its twin does.
+pub fn player_in_step() -> ClipPlayer {
+    let mut player = ClipPlayer::default();
+    *player.in_step = true;
+    player
+}
+
 impl World {
     /// Adds a character whose Clip Player has begun to play a clip of its own or of the library.
     pub fn character_playing(&mut self, model: impl AsRef<Path>, clip: &str) -> Handle<Node> {
         let character = self.character(model);
-        self.add(character, ClipPlayer::default());
+        self.add(character, player_in_step());
         self.script::<ClipPlayer>(character).play(clip);
         character
     }

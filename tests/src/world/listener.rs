@@ -2,6 +2,7 @@
 
 use super::World;
 use dollworks::{
+    crowd::CrowdEvent,
     equipment::EquipmentEvent,
     ragdoll::{LimbImpact, RagdollEvent},
     skeleton,
@@ -41,6 +42,9 @@ pub struct Listener {
     /// The impacts of limbs, oldest first.
     #[visit(skip)]
     pub impacts: Vec<LimbImpact>,
+    /// The events of crowds, oldest first.
+    #[visit(skip)]
+    pub crowds: Vec<CrowdEvent>,
 }
 
 impl ScriptTrait for Listener {
@@ -51,6 +55,8 @@ impl ScriptTrait for Listener {
             .subscribe_to::<RagdollEvent>(ctx.handle);
         ctx.message_dispatcher
             .subscribe_to::<LimbImpact>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<CrowdEvent>(ctx.handle);
         ctx.message_dispatcher
             .subscribe_to::<skeleton::ClipEvent>(ctx.handle);
         Ok(())
@@ -63,6 +69,7 @@ impl ScriptTrait for Listener {
     ) -> GameResult {
         self.equipment.extend(message.downcast_ref().cloned());
         self.impacts.extend(message.downcast_ref::<LimbImpact>());
+        self.crowds.extend(message.downcast_ref::<CrowdEvent>());
         self.clips.extend(message.downcast_ref().cloned());
         self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
         Ok(())

@@ -10,6 +10,7 @@ mod log;
 mod saving;
 mod sight;
 
+pub use clips::player_in_step;
 pub use listener::Listener;
 pub use log::{hold_log, log_lines_with};
 
@@ -312,6 +313,26 @@ impl World {
             std::thread::sleep(Duration::from_micros(300));
             self.step(TICK);
         }
+    }
+
+    /// Blocks until the engine's task pool has finished all that it has been given so far.
+    pub fn wait_for_background_tasks(&self) {
+        // The pool has a thread for each core, and takes tasks in order. So all of these run at once
+        // only when the earlier ones are over.
+        static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let _guard = ONE_AT_A_TIME.lock();
+        let threads = std::thread::available_parallelism().unwrap().get();
+        let barrier = std::sync::Arc::new(std::sync::Barrier::new(threads + 1));
+        for _ in 0..threads {
+            let barrier = barrier.clone();
+            self.executor
+                .resource_manager
+                .task_pool()
+                .spawn_task(async move {
+                    _ = barrier.wait();
+                });
+        }
+        barrier.wait();
     }
 
     /// Steps until no resource is loading. The engine runs no script before then.

@@ -1,6 +1,5 @@
 //! The clips that a game would give a body besides its own: those beside it, and the library's.
 
-use super::is_prefab;
 use crate::stage::Stage;
 use dollworks::{
     import,
@@ -66,4 +65,10 @@ pub(super) fn models_in(folder: &Path) -> Vec<PathBuf> {
 pub(super) fn is_named_after(file: &Path, folder: &Path) -> bool {
     let lower_case = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
     file.file_stem().map(lower_case) == folder.file_name().map(lower_case)
+}
+
+/// Whether a file is one of the engine's scenes, and not a model from another tool.
+pub(super) fn is_prefab(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("rgs"))
 }

@@ -225,7 +225,7 @@ impl Room {
         for path in request.wear.iter().map(PathBuf::as_path).chain(clip_file) {
             let is_clip_file = Some(path) == clip_file;
             let model = room.stage.load_model(path)?;
-            if !is_clip_file && !has_mesh(&model) && is_prefab(path) {
+            if !is_clip_file && !has_mesh(&model) && game_clips::is_prefab(path) {
                 let reason = "the fitting room does not open the models that a prefab refers to. \
                               Name the model's own file.";
                 return Err(Problem::new(
@@ -558,7 +558,7 @@ fn spawn_body(stage: &mut Stage, choice: &MeshChoice) -> Result<Handle<Node>, Pr
     let refuse =
         |reason: &str| Problem::new(ProblemKind::BadSetting, choice.file.display(), reason);
     let model = stage.load_model(&choice.file)?;
-    if !has_mesh(&model) && !is_prefab(&choice.file) {
+    if !has_mesh(&model) && !game_clips::is_prefab(&choice.file) {
         return Err(refuse(
             "it has no mesh, so it is no body. To play its clips, give it to --clip.",
         ));
@@ -642,11 +642,6 @@ fn body_by_folder(part: &Path) -> Option<PathBuf> {
     game_clips::models_in(folder)
         .into_iter()
         .find(|model| game_clips::is_named_after(model, folder))
-}
-
-fn is_prefab(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("rgs"))
 }
 
 fn has_mesh(model: &ModelResource) -> bool {

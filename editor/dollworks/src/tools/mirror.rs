@@ -6,8 +6,9 @@
 //! The subjects are the nodes that have such scripts, and `extra` is a body that only the rehearsal
 //! has.
 
-use dollworks::tooling::{add_extra_draws, with_blend_shapes};
+use dollworks::tooling::{add_extra_draws, draw_in_batches, with_blend_shapes};
 use fyrox::{
+    asset::manager::ResourceManager,
     core::pool::Handle,
     fxhash::FxHashMap,
     graph::SceneGraph,
@@ -42,6 +43,7 @@ impl Mirror {
         extra: Option<Handle<Node>>,
         scene: &mut Graph,
         editor_root: Handle<Node>,
+        resources: &ResourceManager,
     ) -> Self {
         let root = PivotBuilder::new(BaseBuilder::new().with_name("Preview"))
             .build(scene)
@@ -65,6 +67,11 @@ impl Mirror {
             }
         }
         add_extra_draws(scene, root);
+        let models = subjects
+            .iter()
+            .chain(&extra)
+            .filter_map(|subject| mirror.pivots.get(subject));
+        draw_in_batches(scene, root, models.copied().collect(), resources);
         mirror
     }
 

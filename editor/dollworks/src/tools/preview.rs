@@ -268,6 +268,7 @@ impl Preview {
                 self.holder,
                 scene,
                 editor_root,
+                &self.stage.executor.resource_manager,
             );
             self.start_motion();
         }

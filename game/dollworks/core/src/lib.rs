@@ -9,11 +9,13 @@
 //! | [`tailor`] | Clothes reshaped for another body, and body shapes |
 //! | [`ragdoll`] | Limbs fitted to a skin, pushes, muscle and flinches |
 //! | [`springs`] | Spring bones: finding chains, and swinging them |
+//! | [`crowd`] | Members with no nodes: their few bones, baked loops, footing and spacing |
 //!
 //! Each of these uses only those above it in the table.
 
 pub mod animation;
 pub mod cache;
+pub mod crowd;
 pub mod gravity;
 pub mod json;
 pub mod math;

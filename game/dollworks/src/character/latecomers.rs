@@ -6,6 +6,7 @@
 
 use super::{scene_state::Stage, tick::Tick};
 use crate::{
+    batch::scene_node,
     equipment::EquipmentManager,
     locomotion, math,
     ragdoll::{RagdollController, RagdollState},
@@ -49,13 +50,16 @@ impl SpawnWatch {
 }
 
 /// Of the nodes that are new in this tick, hides each character that has yet to be dressed, and
-/// enrols each that has yet to be animated.
+/// enrols each that has yet to be animated. It also notes their LOD groups, which batching must know of.
 pub(super) fn ready_all(tick: &mut Tick) {
     let mut undressed = Vec::new();
     for handle in tick.shared.spawn_watch.take_new_nodes(tick.graph) {
         let Ok(node) = tick.graph.try_get_node(handle) else {
             continue;
         };
+        if tick.shared.has_graphics && scene_node::has_lod_group(node) {
+            tick.shared.batches.lod_groups.add(handle);
+        }
         if node
             .try_get_script()
             .is_some_and(EquipmentManager::would_be_seen_naked)

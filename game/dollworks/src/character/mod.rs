@@ -8,6 +8,7 @@ pub(crate) mod bones;
 pub(crate) mod capsule;
 mod latecomers;
 mod make;
+pub(crate) mod node_search;
 mod scene_state;
 mod skeletons;
 pub(crate) mod sweeper;

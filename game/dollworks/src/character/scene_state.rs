@@ -5,6 +5,7 @@
 
 use super::{latecomers::SpawnWatch, skeletons::SceneSkeletons, work_budget::WorkBudget};
 use crate::{
+    batch::scene_node::SceneBatches,
     crowd::lod::AnimationLod,
     equipment::scene_catalogs::SceneCatalogs,
     pose::limp::Revival,
@@ -63,6 +64,10 @@ pub(crate) struct SceneState {
     pub solver_passes_needed: usize,
     /// The skeleton that each model's scripts share.
     pub skeletons: SceneSkeletons,
+    /// Whether the engine has a window to draw in. A server has none, and batches nothing.
+    pub has_graphics: bool,
+    /// The node that draws the characters in batches.
+    pub batches: SceneBatches,
     /// Lists the nodes that have just been spawned.
     pub spawn_watch: SpawnWatch,
     /// The item catalogs that the scene's Equipment Managers share.
@@ -73,6 +78,8 @@ pub(crate) struct SceneState {
     pub revivals: Vec<(Handle<Node>, Revival)>,
     /// The node of each model's pose pipeline, by the model's root.
     pub pose_nodes: FxHashMap<Handle<Node>, Handle<Node>>,
+    /// What [`Self::next_stagger`] gives next.
+    stagger: f32,
     /// The nodes that the next pass visits, indexed by [`Stage`].
     enrolled: [Vec<Handle<Node>>; STAGE_COUNT],
     /// Whether the message that starts a pass has been sent, and not yet received.
@@ -103,6 +110,16 @@ impl SceneState {
     /// Whether any node waits for this stage.
     pub fn has_enrolled(&self, stage: Stage) -> bool {
         !self.enrolled[stage as usize].is_empty()
+    }
+
+    /// Returns how far one more character is to be out of step, from 0 to 1. The first gets 0.
+    pub fn next_stagger(&mut self) -> f32 {
+        /// Steps of the golden ratio spread any number of characters evenly.
+        const STEP: f32 = 0.618_034;
+
+        let stagger = self.stagger;
+        self.stagger = (stagger + STEP).fract();
+        stagger
     }
 
     /// Moves on to the next tick, which is `dt` seconds long.

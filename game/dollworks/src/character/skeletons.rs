@@ -22,6 +22,11 @@ pub(crate) struct SceneSkeletons {
 }
 
 impl SceneSkeletons {
+    /// The root of each model whose skeleton has been found. Some may be gone.
+    pub fn roots(&self) -> impl Iterator<Item = Handle<Node>> {
+        self.by_root.keys().copied()
+    }
+
     /// Finds the skeleton of the body at or under `character`. A packed body is unpacked first.
     pub fn find(
         &mut self,

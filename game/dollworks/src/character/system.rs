@@ -13,6 +13,7 @@ use super::{
     tick::Tick,
 };
 use crate::{
+    batch,
     equipment::loot,
     locomotion, pose,
     ragdoll::{self, physics::solver_boost::SolverBoost},
@@ -21,6 +22,7 @@ use crate::{
 };
 use fyrox::{
     core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
+    engine::GraphicsContext,
     plugin::error::GameResult,
     scene::graph::Graph,
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
@@ -65,7 +67,7 @@ struct EndTick {
 const ROUNDS_OF_ANSWERS: u8 = 4;
 
 /// Runs each stage on the nodes that have enrolled for it. This is the order of a tick.
-fn run_pass(tick: &mut Tick) {
+pub(crate) fn run_pass(tick: &mut Tick) {
     ragdoll::downed::notice_pooled(tick);
     ragdoll::downed::enrol_unpooled(tick);
 
@@ -113,7 +115,8 @@ fn run_pass(tick: &mut Tick) {
     }
 }
 
-/// Readies the characters that the game has spawned or enabled in answer to a message.
+/// Readies the characters that the game has spawned or enabled in answer to a message, and says which
+/// are drawn in batches.
 fn end_tick(tick: &mut Tick) {
     latecomers::ready_all(tick);
     ragdoll::downed::enrol_unpooled(tick);
@@ -121,6 +124,9 @@ fn end_tick(tick: &mut Tick) {
         tick.shared.is_ending_tick = true;
         run_pass(tick);
         tick.shared.is_ending_tick = false;
+    }
+    if tick.shared.has_graphics {
+        batch::scene_node::update(tick);
     }
 }
 
@@ -142,6 +148,7 @@ impl ScriptTrait for CharacterSystem {
             state.begin_tick(ctx.dt);
         }
         *self.has_ticked = true;
+        state.has_graphics = matches!(ctx.graphics_context, GraphicsContext::Initialized(_));
         state.is_pass_due = true;
         ctx.message_sender.send_to_target(ctx.handle, RunPass);
         Ok(())
@@ -159,7 +166,7 @@ impl ScriptTrait for CharacterSystem {
             graph: &mut ctx.scene.graph,
             shared,
             resources: ctx.resource_manager,
-            sender: ctx.message_sender,
+            sender: Some(ctx.message_sender),
             dt: ctx.dt,
         };
 
@@ -176,7 +183,7 @@ impl ScriptTrait for CharacterSystem {
             return Ok(());
         };
         if let Some(rounds_left) = rounds_left {
-            tick.sender
+            ctx.message_sender
                 .send_to_target(ctx.handle, EndTick { rounds_left });
         }
 

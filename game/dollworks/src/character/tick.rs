@@ -7,7 +7,7 @@ use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     scene::{graph::Graph, node::Node},
-    script::{ScriptMessageSender, ScriptTrait},
+    script::{ScriptMessagePayload, ScriptMessageSender, ScriptTrait},
 };
 
 /// The scene and its shared state, lent for one step of a tick.
@@ -18,13 +18,20 @@ pub(crate) struct Tick<'a> {
     pub shared: &'a mut SceneState,
     /// The engine's resource manager.
     pub resources: &'a ResourceManager,
-    /// Sends events to scripts.
-    pub sender: &'a ScriptMessageSender,
+    /// Sends events to scripts. `None` for a graph that is in no scene, where nobody listens.
+    pub sender: Option<&'a ScriptMessageSender>,
     /// The length of the tick, in seconds.
     pub dt: f32,
 }
 
 impl Tick<'_> {
+    /// Sends an event to every script that subscribes to it.
+    pub fn announce(&self, event: impl ScriptMessagePayload) {
+        if let Some(sender) = self.sender {
+            sender.send_global(event);
+        }
+    }
+
     /// Takes a node's script out while `act` runs, so that `act` can change both it and the graph.
     /// Returns `None` if the node has no such script.
     pub fn with_script<S: ScriptTrait + Default, T>(

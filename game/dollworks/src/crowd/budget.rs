@@ -8,7 +8,7 @@
 
 use super::{lod::LodRules, packed};
 use crate::{
-    character::{bones, system},
+    character::{bones, node_search::NodeSearch, system},
     problem::{Problem, ProblemKind, Problems},
     ranges,
     runtime::Runtime,
@@ -18,14 +18,10 @@ use fyrox::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
         visitor::prelude::*,
     },
-    graph::SceneGraph,
     plugin::error::GameResult,
-    scene::{camera::Camera, graph::Graph, node::Node},
+    scene::{graph::Graph, node::Node},
     script::{ScriptContext, ScriptTrait},
 };
-
-/// The search for new cameras is spread over this many ticks.
-const SEARCH_TICKS: u32 = 30;
 
 /// Animates each character of a scene only as often as it shows, and packs far ones and old
 /// corpses. Put one on any node.
@@ -62,10 +58,7 @@ pub struct CrowdBudget {
 
 #[derive(Default)]
 struct BudgetState {
-    /// The cameras found so far, including disabled ones.
-    cameras: Vec<Handle<Node>>,
-    /// The index in the graph's pool of nodes at which the search for cameras goes on.
-    next_search_index: u32,
+    cameras: NodeSearch,
     /// The Keep setting as it was in the last tick.
     kept: Vec<Handle<Node>>,
     /// Whether the script is in an editor preview, and leaves the animation LOD off.
@@ -99,34 +92,10 @@ impl CrowdBudget {
         self.state.is_still = true;
     }
 
-    /// Drops the cameras that are gone, and searches the next slice of the graph for new ones.
-    fn find_cameras(&mut self, graph: &Graph, is_first_tick: bool) {
-        let state = &mut *self.state;
-        let is_camera = |&node: &Handle<Node>| graph.try_get_of_type::<Camera>(node).is_ok();
-
-        let has_lost_camera = !state.cameras.iter().all(is_camera);
-        state.cameras.retain(is_camera);
-
-        // A camera that is gone has likely been replaced, so the whole graph is searched at once.
-        let slot_count = graph.capacity();
-        let slots_to_search = if is_first_tick || has_lost_camera {
-            slot_count
-        } else {
-            slot_count.div_ceil(SEARCH_TICKS)
-        };
-        for step in 0..slots_to_search {
-            let node = graph.handle_from_index((state.next_search_index + step) % slot_count);
-            if is_camera(&node) && !state.cameras.contains(&node) {
-                state.cameras.push(node);
-            }
-        }
-        state.next_search_index = (state.next_search_index + slots_to_search) % slot_count;
-    }
-
     /// Gives the scene's animation LOD its rules for this tick, unless a setting is wrong.
-    fn submit_rules(&mut self, ctx: &mut ScriptContext, is_first_tick: bool) {
+    fn submit_rules(&mut self, ctx: &mut ScriptContext) {
         let graph = &mut ctx.scene.graph;
-        self.find_cameras(graph, is_first_tick);
+        self.state.cameras.update(graph, Node::is_camera);
         if self.state.kept != *self.keep {
             // A packed corpse does not look at the rules again, so it is unpacked from here.
             self.state.kept = self.keep.to_vec();
@@ -157,7 +126,7 @@ impl CrowdBudget {
             max_animated: *self.max_animated,
             pack_after: *self.pack_after,
             pack_below_size: *self.pack_below_size,
-            cameras: self.state.cameras.clone(),
+            cameras: self.state.cameras.found().to_vec(),
             keep: self.keep.to_vec(),
         });
         system::state(graph).lod.set_rules(rules);
@@ -166,14 +135,12 @@ impl CrowdBudget {
 
 impl ScriptTrait for CrowdBudget {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let is_first_tick = true;
-        self.submit_rules(ctx, is_first_tick);
+        self.submit_rules(ctx);
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let is_first_tick = false;
-        self.submit_rules(ctx, is_first_tick);
+        self.submit_rules(ctx);
         Ok(())
     }
 }

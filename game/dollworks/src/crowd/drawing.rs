@@ -4,8 +4,10 @@
 //! meshes, except that a surface with morph targets gets a copy of its material.
 
 use crate::{
+    batch::PosedSurface,
     material::extra_draws,
     math::{self, Mat4},
+    skeleton::nodes,
     workarounds::many_shapes,
 };
 use dollworks_core::simd::{self, Affine};
@@ -56,6 +58,7 @@ struct DrawnSurface {
     render_path: RenderPath,
     render_mask: BitMask,
     casts_shadows: bool,
+    is_body: bool,
     /// The transform of the mesh's node.
     mesh_transform: BoneOffset,
     /// The surface's bone palette, with the inverse bind matrices. It is empty for a rigid surface.
@@ -118,6 +121,34 @@ impl Drawing {
         self.bones = bones;
     }
 
+    /// Whether any morph target is in use.
+    pub fn is_morphed(&self) -> bool {
+        self.surfaces
+            .iter()
+            .flat_map(|surface| &surface.morph_weights)
+            .any(|&weight| weight != 0.0)
+    }
+
+    /// Its surfaces, for drawing in batches. `node` is the packed node that holds this drawing.
+    pub fn posed_surfaces(
+        &self,
+        node: &Base,
+    ) -> impl Iterator<Item = PosedSurface<'_, impl Fn(usize) -> Affine>> {
+        let model_to_world = simd::affine(&node.global_transform());
+        self.surfaces.iter().map(move |surface| PosedSurface {
+            data: &surface.data,
+            material: &surface.material,
+            render_path: surface.render_path,
+            render_mask: surface.render_mask,
+            casts_shadows: surface.casts_shadows,
+            is_body: surface.is_body,
+            joint_to_world: move |joint: usize| {
+                let on_bone = surface.skin.get(joint).unwrap_or(&surface.mesh_transform);
+                model_to_world * self.bones[on_bone.bone] * on_bone.offset
+            },
+        })
+    }
+
     /// Submits each surface to the render pass. `node` is the packed node that holds this drawing.
     pub(super) fn draw(&self, ctx: &mut RenderContext, node: &Base) {
         let model_to_world = simd::affine(&node.global_transform());
@@ -173,6 +204,7 @@ impl DrawnSurface {
             render_path: mesh.render_path(),
             render_mask: *mesh.render_mask,
             casts_shadows: mesh.cast_shadows(),
+            is_body: !nodes::is_generated(mesh),
             mesh_transform: BoneOffset::new(graph, bones, mesh.handle(), Mat4::identity()),
             skin: surface.bones().iter().map(palette_entry).collect(),
             morph_weights: many_shapes::shader_weights(mesh),

@@ -44,7 +44,9 @@ fn manager_node(graph: &Graph, body: &Skeleton) -> Option<Handle<Node>> {
 pub(crate) fn drop_after_fall(tick: &mut Tick, character: Handle<Node>) {
     tick.with_script(character, |manager: &mut EquipmentManager, tick| {
         drop_once(manager, tick.graph, tick.dt);
-        manager.send_events(tick.sender, character);
+        if let Some(sender) = tick.sender {
+            manager.send_events(sender, character);
+        }
     });
 }
 

@@ -368,6 +368,14 @@ impl EquipmentManager {
         }
     }
 
+    /// The tags that a random look asks for or rules out.
+    pub(super) fn tag_rules(&self) -> TagRules {
+        TagRules {
+            wanted: self.wanted_tags.to_vec(),
+            ruled_out: self.ruled_out_tags.to_vec(),
+        }
+    }
+
     /// Returns the Atlas Size setting. A wrong one is reported, and counts as 0.
     fn checked_atlas_size(&mut self, ctx: &ScriptContext) -> u32 {
         self.state.problems.mend(Topic::Atlas);
@@ -396,10 +404,7 @@ impl EquipmentManager {
         let node = ctx.handle;
         let resources = ctx.resource_manager;
         let dt = ctx.dt;
-        let tags = TagRules {
-            wanted: self.wanted_tags.to_vec(),
-            ruled_out: self.ruled_out_tags.to_vec(),
-        };
+        let tags = self.tag_rules();
 
         system::with_scene_state(
             ctx.scene,

@@ -33,6 +33,7 @@ mod random_pick;
 mod renamed_meshes;
 mod request_handler;
 mod request_queue;
+pub(crate) mod resolver;
 pub(crate) mod scene_catalogs;
 mod shelf;
 mod slot;

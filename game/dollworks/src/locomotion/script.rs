@@ -30,7 +30,9 @@ use crate::{
     skeleton::Skeleton,
     workarounds::announce,
 };
-use dollworks_core::animation::{HumanoidMetrics, LocomotionState, Motion, Movement};
+use dollworks_core::animation::{
+    HumanoidMetrics, LocomotionState, Motion, MotionClips, Movement, Stride,
+};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -169,6 +171,24 @@ impl Locomotion {
     }
 }
 
+/// What a Crowd needs in order to keep a member and its character alike.
+impl Locomotion {
+    /// The clips that it has chosen. `None` while there is no body, or it is no humanoid.
+    pub(crate) fn motion_clips(&self) -> Option<&MotionClips> {
+        Some(&self.state.chosen.as_ref()?.clips)
+    }
+
+    /// Where it is in its idle and in its steps.
+    pub(crate) fn stride(&self) -> Stride {
+        self.state.gait.stride()
+    }
+
+    /// Jumps to another place in its idle and in its steps.
+    pub(crate) fn set_stride(&mut self, stride: Stride) {
+        self.state.gait.set_stride(stride);
+    }
+}
+
 /// Whether the node has a Locomotion or a Clip Player that has never posed its body.
 pub(crate) fn is_yet_to_be_animated(node: &Node) -> bool {
     match node.try_get_script::<ClipPlayer>() {
@@ -240,6 +260,7 @@ impl Locomotion {
             player.drop_actions();
         }
 
+        self.state.gait.set_stagger(player.stagger(tick));
         let dt = player.take_seconds_to_advance(tick);
         player.prepare(tick, character, Some(models_beside_body));
         self.apply_settings(tick, character, player.clip_files());
@@ -413,14 +434,8 @@ fn models_beside_body(tick: &mut Tick, character: Handle<Node>) -> Vec<ModelReso
 
 impl ScriptTrait for Locomotion {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        /// How far the idle clips of two nodes with neighbouring handles are out of step, so that a
-        /// crowd does not sway in unison.
-        const IDLE_STAGGER_SECONDS: f32 = 0.37;
-
         // The engine would warn of each event that no script subscribes to.
         announce::allow_unheard::<ClipEvent>(ctx);
-        self.state.gait = LocomotionState::new(ctx.handle.index() as f32 * IDLE_STAGGER_SECONDS);
-
         Ok(())
     }
 

@@ -4,7 +4,11 @@
 //! One [`ExtraDraws`] node under a model's root does that for all the meshes under that root, worn
 //! ones included. So nothing else in the library needs to know of either.
 
-use crate::{material::toon, math::Mat4, workarounds::many_shapes};
+use crate::{
+    material::{shader, toon},
+    math::Mat4,
+    workarounds::many_shapes,
+};
 use fyrox::{
     core::{
         Uuid, math::aabb::AxisAlignedBoundingBox, pool::Handle, reflect::prelude::*,
@@ -102,12 +106,12 @@ pub(crate) fn material_with_morph_targets(
     };
 
     let copy = material.deep_copy();
-    copy.data_ref().bind("blendShapesStorage", morph_texture);
+    copy.data_ref().bind(shader::MORPH_TARGETS, morph_texture);
     copy
 }
 
 /// Submits those of a mesh's draws that the mesh does not submit itself.
-fn draw_mesh(ctx: &mut RenderContext, mesh: &Mesh) {
+pub(crate) fn draw_mesh(ctx: &mut RenderContext, mesh: &Mesh) {
     let is_shadow_pass = renderer::is_shadow_pass(ctx.render_pass_name);
     let draws_surfaces =
         many_shapes::has_too_many(mesh) && (!is_shadow_pass || mesh.cast_shadows());

@@ -7,7 +7,10 @@
 use fyrox::{
     asset::{builtin::BuiltInResource, manager::ResourceManager, untyped::ResourceKind},
     core::{Uuid, uuid},
-    graphics::CullFace,
+    graphics::{
+        CullFace,
+        gpu_program::{SamplerFallback, SamplerKind, ShaderResourceDefinition, ShaderResourceKind},
+    },
     material::{
         MaterialResource,
         shader::{Shader, ShaderResource, ShaderSourceCode},
@@ -33,6 +36,9 @@ pub(crate) const METALLIC: &str = "metallicTexture";
 pub(crate) const ROUGHNESS: &str = "roughnessTexture";
 /// The name of the texture with the specular colour, and glossiness in alpha.
 pub(crate) const SPECULAR_GLOSSINESS: &str = "specularGlossinessTexture";
+
+/// The name of the volume texture that has a mesh's morph targets.
+pub(crate) const MORPH_TARGETS: &str = "blendShapesStorage";
 
 /// The name of the property that turns vertex colours on.
 pub(crate) const VERTEX_COLOUR: &str = "useVertexColor";
@@ -60,7 +66,7 @@ struct Variant {
     writes_depth: bool,
 }
 
-/// [`get`] depends on this order.
+/// [`variant_index`] depends on this order.
 const VARIANTS: [Variant; 4] = [
     Variant {
         name: "Dollworks",
@@ -88,10 +94,56 @@ const VARIANTS: [Variant; 4] = [
     },
 ];
 
+const MESH_VERTEX_STAGE: &str = include_str!("vertex.glsl");
+const BATCH_VERTEX_STAGE: &str = include_str!("../batch/vertex.glsl");
+
+/// The textures that a batch has in place of the mesh's morph targets, which are the last of its own.
+const BATCH_TEXTURES: [&str; 5] = [
+    "batchVertices",
+    "batchInstances",
+    "batchOverlays",
+    "batchPoses",
+    "batchBakedPoses",
+];
+
+/// The shader that draws a batch, for each of [`VARIANTS`]. No saved material refers to these.
+static BATCH_SHADERS: LazyLock<[ShaderResource; 4]> = LazyLock::new(|| {
+    VARIANTS.map(|variant| {
+        let name = format!("{} Batch", variant.name);
+        let mut shader = assemble(
+            &name,
+            variant.two_sided,
+            variant.writes_depth,
+            BATCH_VERTEX_STAGE,
+        );
+        let resources = &mut shader.definition.resources;
+        let morph_targets = resources
+            .extract_if(.., |resource| resource.name.as_str() == MORPH_TARGETS)
+            .last();
+        let first_binding = morph_targets.expect("passes.ron has them").binding;
+        for (name, binding) in BATCH_TEXTURES.into_iter().zip(first_binding..) {
+            resources.push(ShaderResourceDefinition {
+                name: name.into(),
+                kind: ShaderResourceKind::Texture {
+                    kind: SamplerKind::Sampler2D,
+                    fallback: SamplerFallback::Black,
+                },
+                binding,
+            });
+        }
+        ShaderResource::new_embedded(shader)
+    })
+});
+
 /// The shader of each of [`VARIANTS`].
 static SHADERS: LazyLock<[ShaderResource; 4]> = LazyLock::new(|| {
     VARIANTS.map(|variant| {
-        let shader = assemble(variant.name, variant.two_sided, variant.writes_depth);
+        let shader = assemble(
+            variant.name,
+            variant.two_sided,
+            variant.writes_depth,
+            MESH_VERTEX_STAGE,
+        );
         ShaderResource::new_ok(variant.id, ResourceKind::External, shader)
     })
 });
@@ -99,13 +151,21 @@ static SHADERS: LazyLock<[ShaderResource; 4]> = LazyLock::new(|| {
 /// Returns a variant of the shader. `writes_depth` applies to the forward pass; the other passes
 /// always write depth.
 pub(crate) fn get(two_sided: bool, writes_depth: bool) -> ShaderResource {
-    let index = match (two_sided, writes_depth) {
+    SHADERS[variant_index(two_sided, writes_depth)].clone()
+}
+
+/// As [`get`], for drawing a batch.
+pub(crate) fn get_batched(two_sided: bool, writes_depth: bool) -> ShaderResource {
+    BATCH_SHADERS[variant_index(two_sided, writes_depth)].clone()
+}
+
+fn variant_index(two_sided: bool, writes_depth: bool) -> usize {
+    match (two_sided, writes_depth) {
         (false, true) => 0,
         (true, true) => 1,
         (false, false) => 2,
         (true, false) => 3,
-    };
-    SHADERS[index].clone()
+    }
 }
 
 /// Returns the `(two_sided, writes_depth)` of a material's shader, or `None` if it is not ours.
@@ -138,7 +198,7 @@ pub(crate) fn register(resources: &ResourceManager) {
 }
 
 /// Builds one variant, by filling in the passes of `passes.ron` with the GLSL files.
-fn assemble(name: &str, two_sided: bool, writes_depth: bool) -> Shader {
+fn assemble(name: &str, two_sided: bool, writes_depth: bool, vertex_stage: &str) -> Shader {
     let mut shader =
         Shader::from_string(include_str!("passes.ron")).expect("passes.ron is a shader");
     shader.definition.name = name.into();
@@ -149,7 +209,8 @@ fn assemble(name: &str, two_sided: bool, writes_depth: bool) -> Shader {
             "Forward" => [lighting, include_str!("forward.glsl")],
             _ => ["", include_str!("shadow.glsl")],
         };
-        pass.vertex_shader = ShaderSourceCode(include_str!("vertex.glsl").into());
+        pass.vertex_shader =
+            ShaderSourceCode([include_str!("vertex_common.glsl"), vertex_stage].concat());
         // The code is appended, because `passes.ron` starts it with the pass's `#define`s.
         let ShaderSourceCode(fragment_code) = &mut pass.fragment_shader;
         *fragment_code += &["\n", include_str!("surface.glsl"), &main.concat()].concat();
@@ -175,7 +236,7 @@ mod tests {
             [(false, false), (false, true), (true, false), (true, true)]
         {
             let id = get(two_sided, writes_depth).resource_uuid();
-            let copy = assemble("", two_sided, writes_depth);
+            let copy = assemble("", two_sided, writes_depth, MESH_VERTEX_STAGE);
             let earlier = ShaderResource::new_ok(id, ResourceKind::External, copy);
             assert_eq!(variant_of(earlier), Some((two_sided, writes_depth)));
         }

@@ -6,6 +6,8 @@ in vec3 worldTangent;
 in vec3 worldBitangent;
 in vec4 bothUvs;
 in vec4 linearTint;
+flat in vec4 baseFactor;
+in float hiddenness;
 
 // Colours are linear.
 struct Surface {
@@ -23,13 +25,17 @@ vec2 uvOf(vec4 uvs, uint map) {
     return ((properties.secondUvMaps >> map) & 1u) == 1u ? uvs.zw : uvs.xy;
 }
 
-// The albedo, in linear space, and the alpha.
+// The albedo, in linear space, and the alpha. It discards a fragment that is hidden.
 vec4 baseColour(vec4 uvs) {
+    // Clothes cover all three corners of the triangle.
+    if (hiddenness > 0.999) {
+        discard;
+    }
     vec4 texel = texture(diffuseTexture, uvOf(uvs, 0u));
     vec4 opacity = texture(opacityTexture, uvOf(uvs, 5u));
     texel.a = properties.ignoreTextureAlpha ? 1.0 : texel.a;
     texel.a *= (properties.opacityInAlpha ? opacity.a : opacity.r) * linearTint.a;
-    return S_SRGBToLinear(properties.diffuseColor) * S_SRGBToLinear(texel);
+    return S_SRGBToLinear(baseFactor) * S_SRGBToLinear(texel);
 }
 
 float brightest(vec3 colour) {

@@ -29,7 +29,7 @@ vec3 keyLightDirection(vec3 normal) {
 
 vec3 shadeColour(vec4 uvs) {
     const float DARKEST_BASE = 1e-3;
-    vec3 base = max(S_SRGBToLinear(properties.diffuseColor).rgb, DARKEST_BASE);
+    vec3 base = max(S_SRGBToLinear(baseFactor).rgb, DARKEST_BASE);
     vec4 texel = properties.shadeIsBase ? texture(diffuseTexture, uvOf(uvs, BASE_MAP)) : texture(shadeTexture, uvOf(uvs, SHADE_MAP));
     return base * properties.shadeRatio * S_SRGBToLinear(texel).rgb * linearTint.rgb;
 }

@@ -1,5 +1,5 @@
-// Every pass shares this, so that the forward pass finds the very depth that the deferred pass wrote.
-invariant gl_Position;
+
+// The vertex stage of a mesh that the engine draws.
 
 layout(location = 0) in vec3 vertexPosition;
 layout(location = 1) in vec2 vertexUv;
@@ -10,29 +10,10 @@ layout(location = 5) in vec4 boneIndices;
 layout(location = 6) in vec2 vertexSecondUv;
 layout(location = 7) in vec4 vertexColor;
 
-out vec3 worldPosition;
-out vec3 worldNormal;
-out vec3 worldTangent;
-out vec3 worldBitangent;
-out vec4 bothUvs;
-out vec4 linearTint;
-
 // A number from this one up holds a blend shape's index as well as its weight. See
 // `workarounds/many_shapes.rs`.
 const float FIRST_SHAPE_CODE = 1024.0;
 const float CODES_PER_SHAPE = 8.0;
-
-// How far a toon's outline stands off from the vertex, in the world.
-float outlineOffset() {
-    float width = properties.outlineWidth * textureLod(metallicRoughnessTexture, vertexUv, 0.0).g;
-    if (!properties.outlineOnScreen) {
-        return width;
-    }
-    // The length of the matrix's second row is the zoom of the lens.
-    float zoom = length(transpose(fyrox_cameraData.viewProjectionMatrix)[1].xyz);
-    float pictureHeight = 2.0 * gl_Position.w / zoom;
-    return width * pictureHeight;
-}
 
 void main() {
     vec3 position = vertexPosition;
@@ -65,18 +46,8 @@ void main() {
     gl_Position = fyrox_instanceData.worldViewProjection * skinned;
     worldPosition = (fyrox_instanceData.worldMatrix * skinned).xyz;
 
-    // The cofactors keep a normal perpendicular to its surface under an uneven scale.
-    mat3 m = mat3(fyrox_instanceData.worldMatrix) * mat3(skin);
-    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    float mirror = dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
-    worldNormal = normalize(cofactors * normal) * mirror;
-    worldTangent = normalize(m * tangent);
-    worldBitangent = cross(worldNormal, worldTangent) * vertexTangent.w * mirror;
-
-    if (properties.drawsOutline) {
-        gl_Position += fyrox_cameraData.viewProjectionMatrix * vec4(worldNormal * outlineOffset(), 0.0);
-    }
-
-    bothUvs = vec4(vertexUv * properties.texCoordScale, vertexSecondUv);
-    linearTint = properties.useVertexColor ? S_SRGBToLinear(vertexColor) : vec4(1.0);
+    baseFactor = properties.diffuseColor;
+    hiddenness = 0.0;
+    mat3 axesToWorld = mat3(fyrox_instanceData.worldMatrix) * mat3(skin);
+    finishVertex(axesToWorld, normal, vec4(tangent, vertexTangent.w), vec4(vertexUv, vertexSecondUv), vertexColor);
 }

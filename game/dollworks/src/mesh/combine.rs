@@ -169,6 +169,7 @@ impl Batch {
             joint_bindings: self.anchors,
             // This flag marks bare skin that comes with an item. Only earlier steps read it.
             is_skin: false,
+            derivation: None,
         }
     }
 }

@@ -6,13 +6,16 @@
 //! A triangle is "hidden" when an item lies over it. A `Hidden` has a mask for each surface, with a
 //! flag for each triangle. A "plan" describes a mesh or a surface that is not yet in a scene.
 
-use super::plan::{MeshPlan, SurfacePlan};
+use super::{
+    derivation::Derivation,
+    plan::{MeshPlan, SurfacePlan},
+};
 use crate::{
     geometry::GeometryExt,
     material::texels::{self, with_texels},
 };
 use dollworks_core::{
-    mesh::Geometry,
+    mesh::{Geometry, lod},
     tailor::cover::{Hidden, Opaque},
 };
 use fyrox::{
@@ -31,8 +34,13 @@ const SAMPLE_INSET: f32 = 0.33;
 pub(super) enum Cut {
     /// No triangle is hidden.
     Whole,
-    /// Some triangles are hidden, and this geometry has the rest.
-    Partial(SurfaceResource),
+    /// Some triangles are hidden.
+    Partial {
+        /// The geometry without them.
+        rest: SurfaceResource,
+        /// How that was made.
+        derivation: Arc<Derivation>,
+    },
     /// Every triangle is hidden.
     Empty,
 }
@@ -50,28 +58,34 @@ impl Cut {
             return Self::Whole;
         }
 
+        let is_hidden =
+            |triangle: usize| masks.iter().any(|mask| mask.get(triangle) == Some(&true));
         let mut geometry = Geometry::read(data);
-        let mut triangle_index: usize = 0;
-        geometry.triangles.retain(|_| {
-            let is_hidden = masks
-                .iter()
-                .any(|mask| mask.get(triangle_index) == Some(&true));
-            triangle_index += 1;
-            !is_hidden
-        });
-
+        let hidden_vertices =
+            lod::hidden_vertices(geometry.vertices.len(), &geometry.triangles, is_hidden);
+        let mut indices = 0..;
+        geometry
+            .triangles
+            .retain(|_| !indices.next().is_some_and(is_hidden));
         if geometry.triangles.is_empty() {
-            Self::Empty
-        } else {
-            Self::Partial(geometry.without_loose_vertices().into_data())
+            return Self::Empty;
         }
+
+        let rest = geometry.without_loose_vertices().into_data();
+        let derivation = Derivation {
+            hidden_vertices,
+            ..Derivation::clone(&Derivation::of(data))
+        }
+        .record(&rest);
+        Self::Partial { rest, derivation }
     }
 
     /// Gives a surface the geometry that is left. Returns `false` if there is none, in which case
     /// the caller must drop the surface.
     pub fn apply(&self, surface: &mut SurfacePlan) -> bool {
-        if let Self::Partial(data) = self {
-            surface.data = data.clone();
+        if let Self::Partial { rest, derivation } = self {
+            surface.data = rest.clone();
+            surface.derivation = Some(derivation.clone());
         }
         !matches!(self, Self::Empty)
     }
@@ -79,7 +93,7 @@ impl Cut {
     /// The memory that its geometry takes.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Partial(data) => crate::geometry::size_in_bytes(data),
+            Self::Partial { rest, .. } => crate::geometry::size_in_bytes(rest),
             Self::Whole | Self::Empty => 0,
         }
     }

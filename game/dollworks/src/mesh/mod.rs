@@ -21,6 +21,7 @@ pub(crate) mod binding;
 pub(crate) mod body;
 pub(crate) mod bounds;
 mod combine;
+mod derivation;
 
 pub(crate) mod fit;
 mod hide;
@@ -30,6 +31,7 @@ pub(crate) mod live;
 pub(crate) mod masks;
 mod paint;
 pub(crate) mod part;
+pub(crate) mod pieces;
 pub(crate) mod pipeline;
 mod plan;
 mod shaping;
@@ -46,6 +48,7 @@ pub use part::{Fitted, Fitting, sunk, wear_held, wear_tailored};
 pub use skinning::world_vertices;
 pub use worn::{Worn, wear};
 
+pub(crate) use derivation::Derivation;
 pub(crate) use paint::Paint;
 pub(crate) use plan::MeshPlan;
 pub(crate) use steps::{LookMeshes, LookOptions};

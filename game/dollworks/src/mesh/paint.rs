@@ -5,7 +5,7 @@
 //! A "variant" is another set of colours that an item comes in. A `SurfacePlan` is a surface that
 //! is not yet in a scene.
 
-use super::plan::SurfacePlan;
+use super::{derivation::Derivation, plan::SurfacePlan};
 use crate::{
     geometry::GeometryExt,
     material::{
@@ -178,7 +178,16 @@ impl Paint {
                 vertex.tex_coord += offset_in_cells.component_div(&palette_size);
             }
         }
-        surface.data = geometry.into_data();
+        let base = std::mem::replace(&mut surface.data, geometry.into_data());
+        if swaps.len() <= Derivation::MAX_CELL_SWAPS {
+            let derivation = Derivation {
+                base,
+                palette_size: self.palette_size,
+                cell_swaps: swaps.into(),
+                hidden_vertices: Vec::new(),
+            };
+            surface.derivation = Some(derivation.record(&surface.data));
+        }
     }
 }
 

@@ -173,7 +173,10 @@ pub(crate) fn start(
 }
 
 /// Fits and checks every item, and returns those that no other item covers.
-fn fit_shown_items(rig: &Rig, items: &[LoadedItem]) -> Result<Vec<ShownItem>, NotStarted> {
+pub(super) fn fit_shown_items(
+    rig: &Rig,
+    items: &[LoadedItem],
+) -> Result<Vec<ShownItem>, NotStarted> {
     let mut shown = Vec::new();
     for (index, item) in items.iter().enumerate() {
         let fitted = fit_and_check(rig, item).map_err(|problem| NotStarted::Refused {

@@ -3,6 +3,7 @@
 //! The pipeline turns a body and its items into the meshes that are drawn. The "host" is the
 //! wearer. "Chains" are the bones that an item has and its wearer lacks, such as those of a skirt.
 
+use super::derivation::Derivation;
 use crate::{geometry, problem::listed};
 use dollworks_core::{
     rig::{JointBinding, SkinnedSurface, names},
@@ -53,6 +54,9 @@ pub(crate) struct SurfacePlan {
     pub joint_bindings: Vec<JointBinding>,
     /// Whether it is bare skin that comes with an item.
     pub is_skin: bool,
+    /// How it was made from another surface, if that is known. Holding that keeps it in its cache,
+    /// for batching to find.
+    pub derivation: Option<Arc<Derivation>>,
 }
 
 impl MeshPlan {
@@ -94,6 +98,7 @@ impl MeshPlan {
                         material: original.material().clone(),
                         joint_bindings: anchors,
                         is_skin: false,
+                        derivation: None,
                     },
                 )
                 .collect(),

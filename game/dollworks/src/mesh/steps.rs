@@ -89,16 +89,16 @@ type GeometryId = u64;
 
 /// Everything about an item that decides what it hides.
 #[derive(Clone, Copy, PartialEq, Hash)]
-struct CoverKey {
+pub(super) struct CoverKey {
     geometry: GeometryId,
     /// A hash of its opaque triangles. Paints that leave those alone hide the same things.
     opaque_hash: u64,
 }
 
 /// The triangles that one item hides, of the body or of another item.
-struct Coverage {
-    key: CoverKey,
-    hidden: Arc<Hidden>,
+pub(super) struct Coverage {
+    pub key: CoverKey,
+    pub hidden: Arc<Hidden>,
 }
 
 /// Everything that decides how a body's surfaces are cut.
@@ -116,11 +116,13 @@ struct PaintedItem {
     meshes: Vec<MeshPlan>,
     /// For each surface, the triangles that cannot be seen through.
     opaque: Opaque,
+    /// A hash of that.
+    opaque_hash: u64,
     bytes: usize,
 }
 
 /// An item that has been tailored and painted, but not yet cut or shaped.
-struct PreparedItem<'a> {
+pub(super) struct PreparedItem<'a> {
     item: &'a ShownItem,
     /// Identifies its geometry before layering.
     geometry_id: GeometryId,
@@ -151,12 +153,7 @@ pub(super) fn build_look(
     options: LookOptions,
     shape: &BodyShape,
 ) -> LookMeshes {
-    // The body as the clothes are tailored to it, with the look's blend shapes.
-    let morphed_rig = if options.tailor {
-        tailor::morphed(rig, shape)
-    } else {
-        rig.clone()
-    };
+    let morphed_rig = morphed_rig(rig, options, shape);
     let prepared = tailor_and_paint(rig, items, options, shape);
     let mut problems = item_problems(rig, &prepared);
 
@@ -166,10 +163,7 @@ pub(super) fn build_look(
     } else {
         &[]
     };
-    let named_hides: Vec<usize> = hiding_items
-        .iter()
-        .flat_map(|hider| hider.item.fitted.bones_to_hide.clone())
-        .collect();
+    let named_hides = named_hides(hiding_items);
     let body_cuts = cut_body(rig, &morphed_rig, hiding_items, &named_hides);
     // The skin colour is measured before cutting, which may remove the face or the hands.
     let tone = SkinTone::new(rig, &body, shape);
@@ -208,9 +202,8 @@ pub(super) fn build_look(
             item.cut_under(rig, outer_items, &mut item_meshes);
         }
 
-        let stands_in_for_body = !item.replaced_meshes.is_empty();
         if let Some(tone) = &tone
-            && let Err(problem) = tone.apply(&mut item_meshes, stands_in_for_body)
+            && let Err(problem) = tone.apply(&mut item_meshes, item.stands_in_for_body())
         {
             problems.push(problem);
         }
@@ -239,7 +232,24 @@ pub(super) fn build_look(
     }
 }
 
-fn tailor_and_paint<'a>(
+/// The body as the clothes are tailored to it, with the look's blend shapes.
+pub(super) fn morphed_rig(rig: &Arc<Rig>, options: LookOptions, shape: &BodyShape) -> Arc<Rig> {
+    if options.tailor {
+        tailor::morphed(rig, shape)
+    } else {
+        rig.clone()
+    }
+}
+
+/// The bones and meshes that the items name under Hides.
+pub(super) fn named_hides(items: &[PreparedItem]) -> Vec<usize> {
+    items
+        .iter()
+        .flat_map(|hider| hider.item.fitted.bones_to_hide.clone())
+        .collect()
+}
+
+pub(super) fn tailor_and_paint<'a>(
     rig: &Arc<Rig>,
     items: &'a [ShownItem],
     options: LookOptions,
@@ -258,7 +268,9 @@ fn tailor_and_paint<'a>(
 }
 
 /// Returns, for each item, the garments of higher layers that lie close over it.
-fn outer_layers<'a, 'b>(items: &'a [PreparedItem<'b>]) -> Vec<Vec<&'a PreparedItem<'b>>> {
+pub(super) fn outer_layers<'a, 'b>(
+    items: &'a [PreparedItem<'b>],
+) -> Vec<Vec<&'a PreparedItem<'b>>> {
     let mut item_indices = Vec::new();
     let mut garments = Vec::new();
     for (index, prepared) in items.iter().enumerate() {
@@ -279,7 +291,7 @@ fn outer_layers<'a, 'b>(items: &'a [PreparedItem<'b>]) -> Vec<Vec<&'a PreparedIt
 }
 
 /// Collects the problems of items that are shown all the same.
-fn item_problems(rig: &Rig, items: &[PreparedItem]) -> Vec<Problem> {
+pub(super) fn item_problems(rig: &Rig, items: &[PreparedItem]) -> Vec<Problem> {
     let mut problems: Vec<_> = items
         .iter()
         .filter_map(PreparedItem::tailoring_problem)
@@ -296,7 +308,11 @@ fn item_problems(rig: &Rig, items: &[PreparedItem]) -> Vec<Problem> {
 
 /// Returns the body's meshes that are left out whole: those that items name under Hides, those that
 /// they stand in for, and the props that held items displace.
-fn removed_body_meshes(rig: &Rig, items: &[PreparedItem], named_hides: &[usize]) -> Vec<usize> {
+pub(super) fn removed_body_meshes(
+    rig: &Rig,
+    items: &[PreparedItem],
+    named_hides: &[usize],
+) -> Vec<usize> {
     let is_mesh = |node: &usize| rig.skins.iter().any(|skin| skin.mesh_node == *node);
     let mut removed: Vec<usize> = named_hides.iter().copied().filter(is_mesh).collect();
     for prepared in items {
@@ -323,8 +339,7 @@ fn cut_body(
     let mut covers = Vec::new();
     let mut hidden = Vec::new();
     for item in items {
-        let coverage = item.coverage(rig, morphed_rig.id, || body::skinned_surfaces(morphed_rig));
-        if let Some(coverage) = coverage {
+        if let Some(coverage) = item.coverage_of_body(rig, morphed_rig) {
             covers.push(coverage.key);
             hidden.push(coverage.hidden);
         }
@@ -411,8 +426,10 @@ impl ShownItem {
                     self.paint.apply(surface);
                 }
             }
+            let opaque = hide::opaque_triangles(&meshes);
             PaintedItem {
-                opaque: hide::opaque_triangles(&meshes),
+                opaque_hash: hash64(&opaque),
+                opaque,
                 bytes: plan::bytes(&meshes),
                 meshes,
             }
@@ -445,7 +462,7 @@ impl<'a> PreparedItem<'a> {
     }
 
     /// Returns its painted meshes, clear of the layers under it.
-    fn layered_meshes(&self) -> Vec<MeshPlan> {
+    pub fn layered_meshes(&self) -> Vec<MeshPlan> {
         let layered = self
             .tailored
             .as_ref()
@@ -485,7 +502,7 @@ impl<'a> PreparedItem<'a> {
         let PaintedItem { meshes, opaque, .. } = &*self.painted;
         let key = CoverKey {
             geometry: self.geometry_id,
-            opaque_hash: hash64(opaque),
+            opaque_hash: self.painted.opaque_hash,
         };
         let hidden = HIDDEN_TRIANGLES.get_or_make((key, inner_id), || {
             cover::covered_triangles(
@@ -517,19 +534,34 @@ impl<'a> PreparedItem<'a> {
         plan::set_chains(meshes, &chains);
     }
 
-    /// Removes from its `meshes` the triangles that `outer_items` hide.
-    fn cut_under(&self, rig: &Rig, outer_items: &[&PreparedItem], meshes: &mut [MeshPlan]) {
+    /// Whether it takes the place of some of the body's meshes.
+    pub fn stands_in_for_body(&self) -> bool {
+        !self.replaced_meshes.is_empty()
+    }
+
+    /// Returns which of the body's triangles it hides, if any.
+    pub fn coverage_of_body(&self, rig: &Rig, morphed_rig: &Rig) -> Option<Coverage> {
+        self.coverage(rig, morphed_rig.id, || body::skinned_surfaces(morphed_rig))
+    }
+
+    /// Returns which of its triangles are hidden, for each of `outer_items` that hides any.
+    pub fn coverage_by(&self, rig: &Rig, outer_items: &[&PreparedItem]) -> Vec<Coverage> {
         let inner_surfaces = || {
             plan::skinned_surfaces(&self.painted.meshes)
                 .into_iter()
                 .map(Some)
                 .collect()
         };
-        let hidden: Vec<_> = outer_items
+        outer_items
             .iter()
             .filter_map(|outer| outer.coverage(rig, self.geometry_id, inner_surfaces))
-            .map(|coverage| coverage.hidden)
-            .collect();
+            .collect()
+    }
+
+    /// Removes from its `meshes` the triangles that `outer_items` hide.
+    fn cut_under(&self, rig: &Rig, outer_items: &[&PreparedItem], meshes: &mut [MeshPlan]) {
+        let coverages = self.coverage_by(rig, outer_items).into_iter();
+        let hidden: Vec<_> = coverages.map(|coverage| coverage.hidden).collect();
 
         // Surfaces are numbered through all of the item's meshes.
         let mut surface_index = 0;

@@ -57,6 +57,9 @@ pub struct ClipPlayer {
     pub speed: InheritableVariable<f32>,
     /// Whether Clip plays once and stays in its last pose, and does not loop.
     pub once: InheritableVariable<bool>,
+    /// Whether the first Clip and Locomotion begin at their start, as for dancers or soldiers. If it
+    /// is off, each character begins a looping Clip and its steps at another point.
+    pub in_step: InheritableVariable<bool>,
     // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
@@ -109,6 +112,10 @@ struct ClipState {
     mixer: Mixer,
     /// The clip that was started from the Clip setting, if any.
     started: Option<StartedClip>,
+    /// How far the character is out of step with others, from 0 to 1, once the scene has said.
+    stagger: Option<f32>,
+    /// Whether any Clip has been played.
+    has_started_clip: bool,
     /// The last tick in which the clips were advanced.
     last_tick: Option<u64>,
     /// Whether time is stopped, for a preview in the editor.
@@ -153,6 +160,7 @@ impl Default for ClipPlayer {
             fade: 0.0.into(),
             speed: 1.0.into(),
             once: false.into(),
+            in_step: false.into(),
             state: Runtime::default(),
         }
     }
@@ -160,7 +168,7 @@ impl Default for ClipPlayer {
 
 /// Each call takes effect on the next update.
 impl ClipPlayer {
-    /// Sets Clip, and plays it from its start.
+    /// Sets Clip, and plays it from its start. A character's first Clip obeys In Step.
     pub fn play(&mut self, clip: &str) {
         self.clip.set_value_and_mark_modified(clip.into());
         self.state.has_played = true;
@@ -249,6 +257,22 @@ impl ClipPlayer {
     /// The character's clips, and the state of their files.
     pub(crate) fn clip_files(&self) -> &ClipFiles {
         &self.state.files
+    }
+
+    /// Moves the playhead of what was started on the whole body.
+    pub(crate) fn set_action_time(&mut self, seconds: f32) {
+        self.state.mixer.set_time(Lane::Action, seconds);
+    }
+
+    /// How far the character is out of step with others, from 0 to 1.
+    pub(crate) fn stagger(&mut self, tick: &mut Tick) -> f32 {
+        if *self.in_step {
+            return 0.0;
+        }
+        *self
+            .state
+            .stagger
+            .get_or_insert_with(|| tick.shared.next_stagger())
     }
 
     /// Whether its clips have ever been played on the body.
@@ -427,6 +451,7 @@ impl ClipPlayer {
         character: Handle<Node>,
         is_left_to_locomotion: bool,
     ) {
+        let stagger = self.stagger(tick);
         let state = &mut *self.state;
         match &state.started {
             None if self.clip.is_empty() => return,
@@ -501,9 +526,13 @@ impl ClipPlayer {
         } else {
             Play::held(&self.clip)
         };
-        let play = play
+        let mut play = play
             .fade(*self.fade)
             .speed(*self.speed * started.base_speed);
+        if loops && !state.has_started_clip {
+            play.request.start_fraction = stagger;
+        }
+        state.has_started_clip = true;
         let is_setting = true;
         state.mixer.start(play.request, is_setting);
     }
@@ -556,7 +585,7 @@ fn moves_legs(rig: &Rig, layer: &Layer) -> bool {
 }
 
 fn send_event(tick: &Tick, character: Handle<Node>, change: ClipChange) {
-    tick.sender.send_global(ClipEvent { character, change });
+    tick.announce(ClipEvent { character, change });
 }
 
 /// The clips that the character's Clip Player has for this body. With no such player, they are the

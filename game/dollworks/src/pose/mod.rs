@@ -26,7 +26,7 @@ pub(crate) mod play;
 mod retarget;
 pub(crate) mod runner;
 mod sampling;
-mod scene_pose;
+pub(crate) mod scene_pose;
 pub(crate) mod stages;
 pub(crate) mod transforms;
 

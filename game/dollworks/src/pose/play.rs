@@ -54,6 +54,7 @@ impl Play {
                 speed: 1.0,
                 fade: DEFAULT_FADE_SECONDS,
                 part: None,
+                start_fraction: 0.0,
             },
         }
     }

@@ -16,7 +16,7 @@ use fyrox::{
 
 /// A bone whose node holds a stage's result, and where it was before any stage.
 #[derive(Clone, Copy, Debug, Default, Visit)]
-pub(super) struct DisplacedBone {
+pub(crate) struct DisplacedBone {
     /// The bone's index in the skeleton.
     bone: u32,
     /// Its pose before any stage.
@@ -48,7 +48,7 @@ impl DisplacedBone {
 }
 
 /// The link between a skeleton's nodes and its [`Pose`].
-pub(super) struct ScenePose {
+pub(crate) struct ScenePose {
     skeleton: Skeleton,
     /// The pivots and offsets of the bones that have any, each with the bone's index.
     pivots: Vec<(usize, Pivots)>,
@@ -57,7 +57,7 @@ pub(super) struct ScenePose {
 }
 
 /// A source pose that has just been read.
-pub(super) struct SourcePose {
+pub(crate) struct SourcePose {
     /// The bones before any stage.
     pub pose: Pose,
     /// Whether something else may have written the bones. It is false only if the nodes are sure to

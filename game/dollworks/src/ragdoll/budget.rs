@@ -169,7 +169,7 @@ impl RagdollBudget {
             } else {
                 self.state.announced.insert(character);
                 let change = RagdollChange::AboutToBeTaken;
-                tick.sender.send_global(RagdollEvent { character, change });
+                tick.announce(RagdollEvent { character, change });
             }
         }
     }

@@ -259,7 +259,7 @@ impl Context<'_, '_> {
             character: self.body.character,
             change,
         };
-        self.tick.sender.send_global(event);
+        self.tick.announce(event);
         self.tick.shared.ragdoll_events.push(event);
 
         if let Some(skeleton) = &self.body.skeleton {

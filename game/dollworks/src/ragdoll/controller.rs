@@ -29,7 +29,7 @@ use crate::{
     runtime::Runtime,
     workarounds::announce,
 };
-use dollworks_core::ragdoll::{Blast, Capsule, Limb, Shot};
+use dollworks_core::ragdoll::{Blast, Capsule, Limb, RagdollPlan, Shot};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -46,6 +46,7 @@ use fyrox::{
         ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
     },
 };
+use std::sync::Arc;
 
 /// The bit of the collision group that limbs and dropped items are in by default. Living characters
 /// walk through this group. It is the last bit, to leave the low ones to the game.
@@ -484,8 +485,18 @@ impl RagdollController {
     }
 
     /// Whether it has been told to do something, and has not yet done it.
-    pub(super) fn has_requests(&self) -> bool {
+    pub(crate) fn has_requests(&self) -> bool {
         !self.requests.is_empty()
+    }
+
+    /// Whether it is down, and not only knocked down.
+    pub(crate) fn is_dead(&self) -> bool {
+        matches!(self.state, RagdollState::Falling | RagdollState::Frozen) && !self.is_knocked_down
+    }
+
+    /// The limbs and the joints of its body.
+    pub(crate) fn plan(&self, graph: &Graph) -> Result<Arc<RagdollPlan>, Problem> {
+        Ok(self.shapes(graph)?.plan)
     }
 
     /// When it died, by the scene's clock. `None` while it lives, and while it is only knocked down.
@@ -515,8 +526,39 @@ impl RagdollController {
     }
 
     /// Keeps a message for [`obey_requests`] to carry out.
-    fn queue(&mut self, message: RagdollMessage) {
+    pub(crate) fn queue(&mut self, message: RagdollMessage) {
         self.requests.push(Request::Plain(message));
+    }
+
+    /// Finds the body, and takes up the state in which it was saved.
+    pub(super) fn start(&mut self, tick: &mut Tick, character: Handle<Node>) {
+        self.runtime.body.character = character;
+        let saved_state = self.state;
+        self.with_lifecycle(tick, |lifecycle| {
+            let result = lifecycle.start(saved_state);
+            // The Clip Player has not looked at its files yet.
+            let checks_death_clip = false;
+            lifecycle.check_settings(checks_death_clip);
+            result
+        });
+    }
+
+    /// Enrols its node for the stages that have work for it in this tick.
+    pub(super) fn enrol(&mut self, graph: &mut Graph, character: Handle<Node>, dt: f32) {
+        let shared = system::state(graph);
+        let tick = shared.tick_number;
+        // The broadphase tells frozen corpses where other ragdolls are falling.
+        let are_others_falling = !shared.fall_broadphase.is_empty();
+
+        if !self.runtime.phase.is_down() {
+            self.runtime.body.velocity_tracker.watch(graph, tick, dt);
+        }
+        if self.needs_advance(graph, are_others_falling) {
+            system::state(graph).enrol(Stage::Ragdolls, character);
+        }
+        if !self.requests.is_empty() {
+            system::state(graph).enrol(Stage::RagdollRequests, character);
+        }
     }
 
     /// Whether the stage that moves ragdolls has anything to do for it in this tick.
@@ -636,46 +678,21 @@ impl ScriptTrait for RagdollController {
         announce::allow_unheard::<RagdollEvent>(ctx);
         announce::allow_unheard::<LimbImpact>(ctx);
 
-        self.runtime.body.character = ctx.handle;
-        let saved_state = self.state;
         system::with_state(&mut ctx.scene.graph, |graph, shared| {
             let mut tick = Tick {
                 graph,
                 shared,
                 resources: ctx.resource_manager,
-                sender: ctx.message_sender,
+                sender: Some(ctx.message_sender),
                 dt: ctx.dt,
             };
-            self.with_lifecycle(&mut tick, |lifecycle| {
-                let result = lifecycle.start(saved_state);
-                // The Clip Player has not looked at its files yet.
-                let checks_death_clip = false;
-                lifecycle.check_settings(checks_death_clip);
-                result
-            });
+            self.start(&mut tick, ctx.handle);
         });
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let graph = &mut ctx.scene.graph;
-        let shared = system::state(graph);
-        let tick = shared.tick_number;
-        // The broadphase tells frozen corpses where other ragdolls are falling.
-        let are_others_falling = !shared.fall_broadphase.is_empty();
-
-        if !self.runtime.phase.is_down() {
-            self.runtime
-                .body
-                .velocity_tracker
-                .watch(graph, tick, ctx.dt);
-        }
-        if self.needs_advance(graph, are_others_falling) {
-            system::state(graph).enrol(Stage::Ragdolls, ctx.handle);
-        }
-        if !self.requests.is_empty() {
-            system::state(graph).enrol(Stage::RagdollRequests, ctx.handle);
-        }
+        self.enrol(&mut ctx.scene.graph, ctx.handle, ctx.dt);
         Ok(())
     }
 
@@ -703,7 +720,7 @@ impl ScriptTrait for RagdollController {
                 graph,
                 shared,
                 resources: ctx.resource_manager,
-                sender: ctx.message_sender,
+                sender: Some(ctx.message_sender),
                 dt: 0.0,
             };
             self.with_lifecycle(&mut tick, |lifecycle| {

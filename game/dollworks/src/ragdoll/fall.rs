@@ -266,7 +266,7 @@ impl Fall {
         {
             let bone = plan.limbs[limb].bone;
             let role = skeleton.rig.humanoid.role(bone);
-            context.tick.sender.send_global(LimbImpact {
+            context.tick.announce(LimbImpact {
                 character: *character,
                 bone: skeleton.nodes[bone],
                 role,

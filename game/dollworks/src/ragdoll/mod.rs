@@ -23,6 +23,7 @@ mod messages;
 pub(crate) mod physics;
 mod posture;
 mod reactions;
+pub(crate) mod recording;
 mod relocation;
 mod rise;
 mod scene_wide;

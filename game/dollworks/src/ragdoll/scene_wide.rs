@@ -1,7 +1,7 @@
 //! Blasts and rays that reach every character in a scene.
 
 use super::{controller::RagdollController, shapes::LimbHit};
-use crate::{character::capsule, math::Vec3, ray::solids};
+use crate::{character::capsule, crowd::Crowd, math::Vec3, ray::solids};
 use dollworks_core::ragdoll::Blast;
 use fyrox::{
     core::pool::Handle,
@@ -9,13 +9,18 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
 };
 
-/// Makes every character that the blast reaches fall, and throws every corpse that it reaches.
+/// Makes every character that the blast reaches fall, and throws every corpse that it reaches. That
+/// includes the members of each Crowd.
 pub fn blast_all(graph: &mut Graph, blast: Blast) {
     for node in graph.linear_iter_mut() {
-        if node.is_globally_enabled()
-            && let Some(controller) = node.try_get_script_mut::<RagdollController>()
-        {
+        if !node.has_scripts_assigned() || !node.is_globally_enabled() {
+            continue;
+        }
+        if let Some(controller) = node.try_get_script_mut::<RagdollController>() {
             controller.blast(blast);
+        }
+        if let Some(crowd) = node.try_get_script_mut::<Crowd>() {
+            crowd.blast(&blast);
         }
     }
 }

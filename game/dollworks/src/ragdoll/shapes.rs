@@ -103,14 +103,7 @@ impl Shapes {
         }
 
         let pose = runner::true_pose(graph, skeleton, Feet::Planted);
-        let (distance, bone) = plan
-            .hit_zones(&pose)
-            .into_iter()
-            .filter_map(|(limb, capsule)| {
-                let distance = capsule.cast_ray(origin, direction, max_distance)?;
-                Some((distance, plan.limbs[limb].bone))
-            })
-            .min_by(|(a, _), (b, _)| a.total_cmp(b))?;
+        let (distance, bone) = plan.cast_ray(&pose, origin, direction, max_distance)?;
         Some(LimbHit {
             bone: skeleton.nodes[bone],
             role: skeleton.rig.humanoid.role(bone),

@@ -8,7 +8,7 @@ use crate::math;
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
-    scene::{graph::Graph, node::Node},
+    scene::{base::Base, graph::Graph, node::Node},
 };
 
 /// The prefix of the tag of every node that the library generates.
@@ -28,7 +28,7 @@ pub(crate) fn has_attached_script(node: &Node) -> bool {
 }
 
 /// Whether the library generated the node.
-pub(crate) fn is_generated(node: &Node) -> bool {
+pub(crate) fn is_generated(node: &Base) -> bool {
     node.tag().starts_with(GENERATED)
 }
 

@@ -42,6 +42,15 @@ const MIN_GAIT_WEIGHT: f32 = 0.03;
 /// quarter of it, and the ankles are guided only in the last quarter.
 const FOOT_IK_SLOPE: f32 = 4.0;
 
+/// The most that a character's idle is ahead of another's. It is longer than most idles.
+const MAX_IDLE_STAGGER_SECONDS: f64 = 11.0;
+/// A character that sets off this soon after it appears has not been seen to stand.
+const UNNOTICED_SECONDS: f32 = 0.1;
+/// The most that the cadence is raised by to get out of step, as a fraction.
+const MAX_HURRY: f32 = 0.3;
+/// That fraction for each cycle that is still to be gained, so that the hurry dies away smoothly.
+const HURRY_PER_CYCLE: f32 = 2.0;
+
 /// The fade between the ground's clips and the air's. A jump must also rise within this time.
 const TAKE_OFF_SECONDS: f32 = 0.1;
 /// The fade from the jump to the fall, once the character no longer rises.
@@ -76,8 +85,14 @@ pub struct LocomotionState {
     /// The idle's playhead, in seconds, before it is wrapped to the clip's length.
     idle_clock: f64,
 
-    /// The phase of all gaits: the cycles of two steps since the character last stood.
+    /// The phase of all gaits, in cycles of two steps.
     gait_cycles: f64,
+    /// How far it is out of step with others, from 0 to 1 cycle.
+    stagger: f32,
+    /// The part of `stagger` that it has yet to gain by quicker steps, since it last set off.
+    cycles_to_gain: f32,
+    /// The time since it was first animated, or revived.
+    age_seconds: f32,
     /// The eased horizontal velocity, in leg lengths per second, so that it stays valid when the
     /// body is swapped for one of another size.
     velocity_in_legs: Vec3,
@@ -108,6 +123,15 @@ pub struct LocomotionState {
     aim_yaw: f32,
 }
 
+/// Where a character is in its idle and in its steps.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stride {
+    /// The idle's playhead, before it is wrapped to the clip's length.
+    pub idle_seconds: f64,
+    /// The phase of its gaits, in cycles of two steps.
+    pub gait_cycles: f64,
+}
+
 /// One spell in the air.
 #[derive(Clone, Copy, Default)]
 struct Flight {
@@ -133,17 +157,17 @@ pub struct LocomotionOutput {
 }
 
 impl LocomotionState {
-    /// A standing character whose idle starts `clock` seconds in. Give each character another
-    /// value, or a crowd would breathe as one.
-    pub fn new(clock: f32) -> Self {
-        Self {
-            idle_clock: clock.into(),
-            ..Self::default()
-        }
+    /// Puts the character out of step with others, by 0 to 1 cycle. Give each another value, or a crowd
+    /// would breathe and march as one.
+    pub fn set_stagger(&mut self, stagger: f32) {
+        let change = f64::from(stagger - self.stagger);
+        self.idle_clock += change * MAX_IDLE_STAGGER_SECONDS;
+        self.gait_cycles += change;
+        self.stagger = stagger;
     }
 
-    /// Forgets all but the idle's clock. With `face_up`, which says how the character lies, it
-    /// starts by getting up.
+    /// Forgets all but what sets it apart from others. With `face_up`, which says how the character
+    /// lies, it starts by getting up.
     pub fn restart(&mut self, face_up: Option<bool>) {
         let get_up = face_up.map(|is_face_up| GetUp {
             motion: if is_face_up {
@@ -154,10 +178,27 @@ impl LocomotionState {
             seconds: 0.0,
         });
         *self = Self {
-            idle_clock: self.idle_clock,
             get_up,
+            idle_clock: self.idle_clock,
+            gait_cycles: self.stagger.into(),
+            stagger: self.stagger,
             ..Self::default()
         };
+    }
+
+    /// Where it is in its idle and in its steps.
+    pub fn stride(&self) -> Stride {
+        Stride {
+            idle_seconds: self.idle_clock,
+            gait_cycles: self.gait_cycles,
+        }
+    }
+
+    /// Jumps to another place in its idle and in its steps.
+    pub fn set_stride(&mut self, stride: Stride) {
+        self.idle_clock = stride.idle_seconds;
+        self.gait_cycles = stride.gait_cycles;
+        self.cycles_to_gain = 0.0;
     }
 
     /// Whether the character is getting up from the ground.
@@ -178,6 +219,7 @@ impl LocomotionState {
         let mut layers = Vec::with_capacity(USUAL_LAYERS);
 
         self.idle_clock += f64::from(dt);
+        self.age_seconds += dt;
         layers.push(self.idle_layer(clips));
         let mut foot_ik = self.advance_gaits(clips, movement, dt, &mut layers);
 
@@ -263,11 +305,14 @@ impl LocomotionState {
         let mut cadence = 0.0;
         let mut feet = BlendedFeet::default();
         if is_standing {
-            self.gait_cycles = 0.0;
+            self.ready_first_step();
         } else {
             // The real speed sets the cadence, so the steps keep up with a sudden start or stop.
             let boost = (velocity.norm() / eased_speed).min(MAX_CADENCE_BOOST);
             cadence = needed_cadence.max(min_cadence) * boost;
+            let hurry = (self.cycles_to_gain * HURRY_PER_CYCLE).min(MAX_HURRY);
+            self.cycles_to_gain = (self.cycles_to_gain - hurry * cadence * dt).max(0.0);
+            cadence *= 1.0 + hurry;
             self.gait_cycles += f64::from(cadence * dt);
 
             // Each gait counts by the fraction of the cadence that it is needed for.
@@ -281,7 +326,7 @@ impl LocomotionState {
                     (heading.run, heading_cadence * run_weight / needed_cadence),
                 ]
             });
-            feet = self.push_gait_layers(gaits, gait_weight, eased_speed, layers);
+            feet = self.push_gait_layers(gaits, gait_weight, eased_speed, hurry, layers);
         }
 
         // The caller sets `lock_weight` and `ground_weight`. With no `velocity`, the ground is
@@ -301,6 +346,18 @@ impl LocomotionState {
         }
     }
 
+    /// Sets the phase at which a standing character will set off. A first step looks right only from
+    /// the middle of a stance, of either foot, so the rest of the stagger is gained on the way.
+    fn ready_first_step(&mut self) {
+        let first_phase = if self.age_seconds < UNNOTICED_SECONDS {
+            self.stagger
+        } else {
+            (self.stagger * 2.0).floor() / 2.0
+        };
+        self.gait_cycles = first_phase.into();
+        self.cycles_to_gain = self.stagger - first_phase;
+    }
+
     /// Fades towards either the walks or the runs. They never stay mixed, since a mix of the two
     /// has no clear time at which a foot is down.
     fn choose_walk_or_run<'a>(&mut self, headings: impl Iterator<Item = Heading<'a>>, dt: f32) {
@@ -315,18 +372,20 @@ impl LocomotionState {
     }
 
     /// Adds a layer for each gait. Each gait comes with its fraction of `gait_weight`, and what is
-    /// left of the pose is the idle's.
+    /// left of the pose is the idle's. With `hurry`, the steps are as much shorter as they are quicker.
     fn push_gait_layers<'a>(
         &self,
         gaits: impl Iterator<Item = (&'a Gait, f32)>,
         gait_weight: f32,
         speed: f32,
+        hurry: f32,
         layers: &mut Vec<Layer>,
     ) -> BlendedFeet {
         let mut feet = BlendedFeet::default();
         let mut total_weight = 1.0 - gait_weight;
         for (gait, fraction) in gaits.filter(|&(_, fraction)| fraction > 0.0) {
-            let (time, samples) = gait.sample(self.gait_cycles, gait.stride_scale(speed));
+            let stride_scale = gait.stride_scale(speed) / (1.0 + hurry);
+            let (time, samples) = gait.sample(self.gait_cycles, stride_scale);
 
             // A layer is blended over all before it. Dividing by the weight so far makes the
             // result a weighted mean.

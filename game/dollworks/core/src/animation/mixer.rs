@@ -27,6 +27,8 @@ pub struct ClipRequest {
     pub fade: f32,
     /// For an overlay: the role or the name of the topmost bone that it moves.
     pub part: Option<String>,
+    /// How much of the clip is skipped as it begins, from 0 to 1.
+    pub start_fraction: f32,
 }
 
 /// What a clip does at its end.
@@ -150,6 +152,13 @@ impl Mixer {
         }
     }
 
+    /// Moves the playhead of each clip of a lane that has begun.
+    pub fn set_time(&mut self, lane: Lane, seconds: f32) {
+        for active in self.clips.iter_mut().filter(|active| active.lane == lane) {
+            active.time = active.time.map(|_| seconds);
+        }
+    }
+
     /// The names of the clips that have not ended, been stopped or been replaced.
     pub fn playing(&self) -> impl Iterator<Item = &str> {
         self.clips
@@ -222,11 +231,13 @@ impl Mixer {
 
         if active.time.is_none() {
             let plays_backwards = active.request.speed < 0.0;
-            active.time = Some(if plays_backwards {
-                resolved.clip.duration_seconds()
+            let skipped = active.request.start_fraction;
+            let fraction = if plays_backwards {
+                1.0 - skipped
             } else {
-                0.0
-            });
+                skipped
+            };
+            active.time = Some(fraction * resolved.clip.duration_seconds());
         }
         active.resolved = Some(resolved);
     }

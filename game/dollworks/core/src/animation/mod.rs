@@ -38,7 +38,7 @@ pub use baked_clip::{BakedClip, Channel, Signal};
 pub use foot_ik::{FloorMotion, FootIk, FootIkInput};
 pub use layers::{Layer, Part, Playback};
 pub use local_pose::LocalPose;
-pub use locomotion::{LocomotionOutput, LocomotionState, Movement};
+pub use locomotion::{LocomotionOutput, LocomotionState, Movement, Stride};
 pub use metrics::HumanoidMetrics;
 pub use mixer::{ClipRequest, Ending, Lane, Mixer, MixerEvent};
 pub use motion::Motion;

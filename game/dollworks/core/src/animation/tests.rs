@@ -81,6 +81,7 @@ fn request(clip: &str, ending: Ending, fade: f32) -> ClipRequest {
         fade,
         // No part of the body is named, so the clip moves all of it.
         part: None,
+        start_fraction: 0.0,
     }
 }
 

@@ -1,6 +1,8 @@
-//! Geometry as plain data: reading it, sharing it and skinning it.
+//! Geometry as plain data: reading it, sharing it, skinning it and simplifying it.
 
+mod charts;
 mod geometry;
+pub mod lod;
 mod shared;
 pub mod skinning;
 #[cfg(test)]

@@ -208,6 +208,23 @@ impl RagdollPlan {
         })
     }
 
+    /// The distance to the first hit zone along a ray with a unit direction, and the bone of its limb.
+    pub fn cast_ray(
+        &self,
+        pose: &[Mat4],
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+    ) -> Option<(f32, usize)> {
+        self.hit_zones(pose)
+            .into_iter()
+            .filter_map(|(limb, capsule)| {
+                let distance = capsule.cast_ray(origin, direction, max_distance)?;
+                Some((distance, self.limbs[limb].bone))
+            })
+            .min_by(|(a, _), (b, _)| a.total_cmp(b))
+    }
+
     /// The capsules that a shot can hit in a pose, each with the index of its limb. They are the
     /// limbs' own, and one in each gap along the spine.
     pub fn hit_zones(&self, pose: &[Mat4]) -> Vec<(usize, Capsule)> {
