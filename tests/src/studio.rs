@@ -269,7 +269,7 @@ pub fn open_window(world: &mut World, event_loop: &fyrox::event_loop::ActiveEven
 
 /// Calls `work` on the main thread, once a window can be opened. Returns false if there is no
 /// display.
-pub fn with_display(work: impl FnMut(&fyrox::event_loop::ActiveEventLoop)) -> bool {
+pub fn with_display(mut work: impl FnMut(&fyrox::event_loop::ActiveEventLoop)) -> bool {
     use fyrox::{
         application::ApplicationHandler,
         event::WindowEvent,
@@ -292,6 +292,12 @@ pub fn with_display(work: impl FnMut(&fyrox::event_loop::ActiveEventLoop)) -> bo
     let Ok(event_loop) = EventLoop::new() else {
         return false;
     };
-    event_loop.run_app(&mut RunOnce(work)).unwrap();
+    let mut has_run = false;
+    let outcome = event_loop.run_app(&mut RunOnce(|event_loop: &ActiveEventLoop| {
+        work(event_loop);
+        has_run = true;
+    }));
+    // Some X servers report an error as the window closes, which says nothing about the work.
+    assert!(has_run, "{outcome:?}");
     true
 }

@@ -4,6 +4,7 @@
 //! `docs/performance.md` has the figures and the method.
 
 mod budget;
+mod calls;
 mod catalog;
 mod crowd;
 mod frames;
@@ -19,7 +20,7 @@ fn main() {
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    let benchmarks: [(&str, fn()); 24] = [
+    let benchmarks: [(&str, fn()); 25] = [
         ("horde", || frames::run_in_window("horde")),
         ("horde_scale", || frames::run_in_window("horde_scale")),
         ("frame_plain", || frames::run_in_window("frame_plain")),
@@ -41,6 +42,7 @@ fn main() {
         ("scale", ratios::scale),
         ("worst", limits::worst_frames),
         ("fit", limits::fit_in_a_frame),
+        ("calls", calls::report),
         ("catalog", catalog::report),
         ("tailoring", tailoring::report),
         ("memory", memory::report),

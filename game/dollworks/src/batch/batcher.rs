@@ -172,6 +172,11 @@ impl Batcher {
         })
     }
 
+    /// The part that a style draws.
+    pub fn part(&self, style: Style) -> &Part {
+        &self.batches[style.batch].part
+    }
+
     /// Adds an instance to this pass.
     #[inline]
     pub fn add(&mut self, instance: &Instance) {

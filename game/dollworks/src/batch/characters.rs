@@ -6,8 +6,9 @@
 use super::{
     batcher::{Batcher, Instance},
     data_texture::TEXELS_PER_MATRIX,
+    pass::Pass,
     surfaces::Surfaces,
-    view::{View, is_box_in},
+    view::View,
 };
 use crate::{
     crowd::packed::Packed,
@@ -24,7 +25,7 @@ use fyrox::{
     core::{math::aabb::AxisAlignedBoundingBox, pool::Handle, task::TaskPool},
     graph::SceneGraph,
     material::MaterialResource,
-    renderer::{self, bundle::RenderContext},
+    renderer::bundle::RenderContext,
     scene::{
         collider::BitMask,
         graph::Graph,
@@ -67,15 +68,19 @@ struct Shape {
 /// How a shape is drawn in this view.
 #[derive(Clone)]
 enum Route {
-    /// No pass has seen it yet.
+    /// No pass has seen it yet that could batch it.
     Undecided,
+    /// It cannot be batched.
     Engine,
     /// As this range of `batched`.
     Batched(Range<usize>),
 }
 
 struct BatchedSurface {
+    /// It has the finest level that any pass of this view takes.
     instance: Instance,
+    /// The length in metres of one of the surface's units.
+    scale: f32,
     render_mask: BitMask,
     casts_shadows: bool,
 }
@@ -164,39 +169,64 @@ impl CharacterDrawing {
             ctx.graph[node].collect_render_data(ctx);
         }
 
-        let is_shadow_pass = renderer::is_shadow_pass(ctx.render_pass_name);
+        let pass = Pass::new(self.view, ctx);
         for index in 0..self.shapes.len() {
-            if !self.shapes[index].is_seen_in(ctx) {
-                continue;
-            }
-            if matches!(self.shapes[index].route, Route::Undecided) {
-                self.shapes[index].route = self.choose_route(ctx.graph, index);
-            }
-
-            let shape = &self.shapes[index];
-            let Route::Batched(surfaces) = &shape.route else {
-                shape.draw_as_engine_does(ctx);
-                continue;
-            };
-            for surface in &self.batched[surfaces.clone()] {
-                let is_masked_out = surface.render_mask & ctx.render_mask == BitMask::none();
-                if !is_masked_out && (surface.casts_shadows || !is_shadow_pass) {
-                    self.batcher.add(&surface.instance);
-                }
+            if self.shapes[index].is_seen_in(&pass)
+                && self.add_to_batches(ctx.graph, index, &pass).is_none()
+            {
+                self.shapes[index].draw_as_engine_does(ctx);
             }
         }
         self.batcher.submit(ctx, owner);
     }
 
-    /// Batches a shape, if it is far enough and all of its surfaces can be.
-    fn choose_route(&mut self, graph: &Graph, index: usize) -> Route {
-        let shape = &self.shapes[index];
-        let nearest_point = self.view.eye.sup(&shape.bounds.min).inf(&shape.bounds.max);
+    /// Adds each surface of the shape at `index` to its batch. `None` if the shape is too near for this
+    /// pass, or cannot be batched.
+    fn add_to_batches(&mut self, graph: &Graph, index: usize, pass: &Pass) -> Option<()> {
+        let bounds = &self.shapes[index].bounds;
+        let nearest_point = self.view.eye.sup(&bounds.min).inf(&bounds.max);
+        let tolerance = pass.tolerance_at(nearest_point);
         let [finest, ..] = lod::TARGETS;
-        if self.view.tolerance_at(nearest_point) < finest.tolerance {
-            return Route::Engine;
+        if tolerance < finest.tolerance && pass.blurred_error < finest.error {
+            return None;
         }
 
+        if matches!(self.shapes[index].route, Route::Undecided) {
+            self.shapes[index].route = self.choose_route(graph, index, nearest_point);
+        }
+        let Route::Batched(surfaces) = &self.shapes[index].route else {
+            return None;
+        };
+        let surfaces = &self.batched[surfaces.clone()];
+        let level_of = |surface: &BatchedSurface, batcher: &Batcher| {
+            let part = batcher.part(surface.instance.style);
+            part.level_within(
+                tolerance / surface.scale,
+                pass.blurred_error / surface.scale,
+            )
+        };
+        if surfaces
+            .iter()
+            .any(|surface| level_of(surface, &self.batcher).is_none())
+        {
+            return None;
+        }
+
+        for surface in surfaces {
+            if pass.includes(surface.render_mask, surface.casts_shadows) {
+                let level = level_of(surface, &self.batcher)?;
+                self.batcher.add(&Instance {
+                    level,
+                    ..surface.instance
+                });
+            }
+        }
+        Some(())
+    }
+
+    /// Batches a shape, if all of its surfaces can be.
+    fn choose_route(&mut self, graph: &Graph, index: usize, nearest_point: Vec3) -> Route {
+        let shape = &self.shapes[index];
         let first = self.batched.len();
         let node = &graph[shape.node];
         let mut are_all_batched = true;
@@ -257,9 +287,12 @@ impl CharacterDrawing {
         let found =
             self.surfaces
                 .part(surface.data, scale, neighbours, tasks, self.batcher.view())?;
+        // A shadow may take the finest level where the camera takes none.
+        let blurred_error = 0.0;
         let level = found
             .part
-            .level_within(self.view.tolerance_at(nearest_point) / scale)?;
+            .level_within(self.view.tolerance_at(nearest_point) / scale, blurred_error)
+            .unwrap_or(0);
 
         let baked_poses = None;
         let instance = Instance {
@@ -275,13 +308,14 @@ impl CharacterDrawing {
             is_body: surface.is_body,
             position: nearest_point,
         };
-        for &joint in &found.part.levels[level].joints {
+        for &joint in &found.part.joints[..found.part.levels[level].joint_count] {
             self.batcher
                 .poses
                 .push_matrix((surface.joint_to_world)(joint.into()));
         }
         self.batched.push(BatchedSurface {
             instance,
+            scale,
             render_mask: surface.render_mask,
             casts_shadows: surface.casts_shadows,
         });
@@ -297,6 +331,7 @@ impl CharacterDrawing {
                     .style(found.part, &outline, surface.render_path, baked_poses)?;
             self.batched.push(BatchedSurface {
                 instance: Instance { style, ..instance },
+                scale,
                 render_mask: surface.render_mask,
                 casts_shadows: false,
             });
@@ -306,10 +341,11 @@ impl CharacterDrawing {
 }
 
 impl Shape {
-    fn is_seen_in(&self, ctx: &RenderContext) -> bool {
-        let frustum = ctx.frustum.filter(|_| self.is_frustum_culled);
-        self.render_mask & ctx.render_mask != BitMask::none()
-            && frustum.is_none_or(|frustum| is_box_in(frustum, &self.bounds))
+    fn is_seen_in(&self, pass: &Pass) -> bool {
+        // Each of its surfaces says for itself whether it casts shadows.
+        let may_cast_shadows = true;
+        pass.includes(self.render_mask, may_cast_shadows)
+            && (!self.is_frustum_culled || pass.sees_box(&self.bounds))
     }
 
     fn draw_as_engine_does(&self, ctx: &mut RenderContext) {

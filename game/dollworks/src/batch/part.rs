@@ -28,8 +28,8 @@ const MAX_DEPTH_BIAS_METRES: f32 = 0.04;
 /// How a part's vertices refer to the matrices of a pose.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum JointNumbers {
-    /// By their places in the level's [`Level::joints`], so that a pose needs no other matrices.
-    PerLevel,
+    /// By their places in [`Part::joints`], so that a pose needs no other matrices.
+    Compact,
     /// As the surface has them, so that all of a body's parts can share one pose.
     Unchanged,
 }
@@ -40,6 +40,9 @@ pub(crate) struct Part {
     pub id: Uuid,
     /// Its levels of detail, from the finest. There is at least one.
     pub(super) levels: Vec<Level>,
+    /// The joints that move it, as indices into the surface's bones. Those of the coarser levels come
+    /// first, so a pose for one level also serves them. It is empty for [`JointNumbers::Unchanged`].
+    pub(super) joints: Vec<u8>,
     /// The vertices of each level in turn.
     pub(super) vertices: TextureResource,
     /// For each of those, its index in the original surface.
@@ -54,6 +57,8 @@ pub(crate) struct Part {
 pub(super) struct Level {
     /// It may be used where an error of this size goes unnoticed, in the surface's units.
     pub tolerance: f32,
+    /// How far it is from the original, in the same units.
+    pub error: f32,
     /// A covered part is drawn further away by a multiple of this, in the same units, so that it stays
     /// behind clothes that have been simplified too.
     pub depth_bias: f32,
@@ -62,9 +67,8 @@ pub(super) struct Level {
     pub vertex_count: usize,
     /// Its triangles, whose indices count from `first_vertex`.
     pub triangles: Vec<[u32; 3]>,
-    /// The joints that move it, as indices into the surface's bones. A coarse level has fewer. It is
-    /// empty for [`JointNumbers::Unchanged`].
-    pub joints: Vec<u8>,
+    /// How many of the part's [`Part::joints`] move it. A coarse level has fewer.
+    pub joint_count: usize,
 }
 
 /// The indices of several copies of each level. They are in one surface, since the engine then sets
@@ -90,7 +94,9 @@ impl Part {
         let mut original_indices = Vec::new();
         let mut levels = Vec::new();
 
-        for simplified in lod::levels(geometry, metre, neighbours) {
+        let mut joints = Vec::new();
+
+        for simplified in lod::levels(geometry, metre, neighbours).into_iter().rev() {
             let mut triangles = simplified.triangles.clone();
             let used = renumber(triangles.as_flattened_mut());
             if !vertices.has_room_for(used.len() * TEXELS_PER_VERTEX) {
@@ -98,11 +104,10 @@ impl Part {
             }
 
             let first_vertex = original_indices.len();
-            let mut joints = Vec::new();
             for &index in &used {
                 let (mut vertex, original) = simplified.vertex(geometry, index);
                 original_indices.push(original);
-                if joint_numbers == JointNumbers::PerLevel {
+                if joint_numbers == JointNumbers::Compact {
                     renumber_joints(&mut vertex, &mut joints);
                 }
                 let extra = geometry.extras.get(original as usize);
@@ -110,17 +115,20 @@ impl Part {
             }
             levels.push(Level {
                 tolerance: simplified.tolerance,
+                error: simplified.error,
                 depth_bias: simplified.error.min(MAX_DEPTH_BIAS_METRES * metre),
                 first_vertex,
                 vertex_count: used.len(),
                 triangles,
-                joints,
+                joint_count: joints.len(),
             });
         }
+        levels.reverse();
 
         Some(Self {
             id: Uuid::new_v4(),
             levels,
+            joints,
             vertices: vertices.into_texture(),
             original_indices,
             overlays: Mutex::default(),
@@ -128,12 +136,12 @@ impl Part {
         })
     }
 
-    /// The index of the coarsest level that may be used at `tolerance`, in the surface's units.
-    /// `None` if even the finest is too coarse.
-    pub fn level_within(&self, tolerance: f32) -> Option<usize> {
+    /// The index of the coarsest level that may be used at `tolerance`, or that errs by at most
+    /// `blurred_error`. Both are in the surface's units. `None` if even the finest is too coarse.
+    pub fn level_within(&self, tolerance: f32, blurred_error: f32) -> Option<usize> {
         self.levels
             .iter()
-            .rposition(|level| level.tolerance <= tolerance)
+            .rposition(|level| level.tolerance <= tolerance || level.error <= blurred_error)
     }
 
     /// The tolerance from which the level at this index may be used, if there is one.

@@ -180,6 +180,6 @@ fn make_part(
         &Geometry::read(surface),
         metre,
         &neighbours,
-        JointNumbers::PerLevel,
+        JointNumbers::Compact,
     )
 }

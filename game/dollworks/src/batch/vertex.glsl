@@ -119,8 +119,8 @@ void main() {
     // A body is the lowest layer. An item is the lower, the more of it is hidden.
     float hiddenFraction = instance.y < 0.0 ? 0.0 : TEXEL(batchOverlays, int(instance.y)).w;
     float layer = 2.0 * (instance.w > 255.0 ? 1.0 : sqrt(hiddenFraction)) + 3.0 * hiddenness;
-    // A member's shadow is cast by a coarser level, which must not shade the finer one.
-    if (isMember && isShadow) {
+    // A shadow is cast by a coarser level, which must not shade the finer one.
+    if (isShadow) {
         layer += 1.0;
     }
     moveAway(layer * depthBias * length(toWorld[0].xyz));

@@ -2,7 +2,7 @@
 
 use crate::math::Vec3;
 use fyrox::{
-    core::math::{aabb::AxisAlignedBoundingBox, frustum::Frustum},
+    core::math::{frustum::Frustum, plane::Plane},
     renderer::observer::ObserverPosition,
 };
 
@@ -17,13 +17,15 @@ const MAX_ERROR_PIXELS: f32 = 1.25;
 /// or behind it may still cast a shadow into the picture.
 const MIN_DEPTH_FRACTION: f32 = 0.6;
 
-/// The camera whose picture is being drawn.  It also chooses the levels of detail of its shadows.
+/// The camera whose picture is being drawn. It also chooses the levels of detail of its shadows.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct View {
     /// The camera's position in the world.
     pub eye: Vec3,
-    /// The unit direction in which it looks. `None` if it is orthographic.
-    forward: Option<Vec3>,
+    /// The unit direction in which it looks.
+    forward: Vec3,
+    is_perspective: bool,
+    frustum: Frustum,
     /// The largest error that goes unnoticed at a depth of 1 m, or at any depth if it is orthographic.
     tolerance_at_unit_depth: f32,
 }
@@ -38,7 +40,9 @@ impl View {
         let view = &observer.view_matrix;
         Self {
             eye: observer.translation,
-            forward: is_perspective.then(|| -Vec3::new(view.m31, view.m32, view.m33)),
+            forward: -Vec3::new(view.m31, view.m32, view.m33),
+            is_perspective,
+            frustum: Frustum::from_view_projection_matrix(projection * view).unwrap_or_default(),
             tolerance_at_unit_depth: MAX_ERROR_PIXELS * pixel_size,
         }
     }
@@ -47,28 +51,28 @@ impl View {
     #[inline]
     pub fn tolerance_at(&self, point: Vec3) -> f32 {
         let offset = point - self.eye;
-        let depth = match self.forward {
-            Some(forward) => offset.dot(&forward).max(MIN_DEPTH_FRACTION * offset.norm()),
-            None => 1.0,
+        let depth = if self.is_perspective {
+            offset
+                .dot(&self.forward)
+                .max(MIN_DEPTH_FRACTION * offset.norm())
+        } else {
+            1.0
         };
         depth * self.tolerance_at_unit_depth
     }
-}
 
-/// Whether any of a sphere may be in a frustum. The engine's own test accepts far more.
-#[inline]
-pub(crate) fn is_sphere_in(frustum: &Frustum, centre: Vec3, radius: f32) -> bool {
-    frustum
-        .planes
-        .iter()
-        .all(|plane| plane.normal.dot(&centre) + plane.d > -radius)
-}
-
-/// Whether any of a box may be in a frustum.
-pub(super) fn is_box_in(frustum: &Frustum, bounds: &AxisAlignedBoundingBox) -> bool {
-    let (centre, half_size) = (bounds.center(), bounds.half_extents());
-    frustum
-        .planes
-        .iter()
-        .all(|plane| plane.dot(&centre) >= -plane.normal.abs().dot(&half_size))
+    /// The sides of what it sees from one depth to another, facing inward.
+    pub(super) fn planes_between(&self, near: f32, far: f32) -> [Plane; 6] {
+        let eye_depth = self.forward.dot(&self.eye);
+        let mut planes = self.frustum.planes;
+        planes[Frustum::NEAR] = Plane {
+            normal: self.forward,
+            d: -eye_depth - near,
+        };
+        planes[Frustum::FAR] = Plane {
+            normal: -self.forward,
+            d: eye_depth + far,
+        };
+        planes
+    }
 }

@@ -9,9 +9,7 @@ use super::{
     wardrobe::{Costume, Garment, GarmentShape},
 };
 use crate::{
-    batch::{
-        Batcher, DEFAULT_SCREEN_LINES, Instance, Style, TEXELS_PER_MATRIX, View, is_sphere_in,
-    },
+    batch::{Batcher, DEFAULT_SCREEN_LINES, Instance, Pass, Style, TEXELS_PER_MATRIX, View},
     math::Vec3,
     runtime::Runtime,
     skeleton::nodes,
@@ -39,10 +37,6 @@ use std::ops::{Deref, DerefMut};
 
 /// The tag that marks a [`CrowdMembers`] node as generated.
 const TAG: &str = "dollworks:members";
-
-/// A shadow may err this many times as far as its member, since its edge is blurred. That is one level
-/// of detail.
-const SHADOW_COARSENESS: f32 = 2.5;
 
 /// A node that draws the members of the Crowd on its parent. The library adds it.
 #[derive(Clone, Debug, Default, Visit, Reflect, ComponentProvider, TypeUuidProvider)]
@@ -107,6 +101,8 @@ struct GarmentStyle {
     outline: Option<Style>,
     /// The tolerance of each level of detail after the first, in metres. Any that it lacks is infinite.
     coarser_tolerances: [f32; lod::TARGETS.len() - 1],
+    /// The finest level of detail that this pass has any use for.
+    finest_level: usize,
     render_mask: BitMask,
     casts_shadows: bool,
     is_body: bool,
@@ -144,17 +140,20 @@ impl Drawing {
 
     /// Submits the members that one pass sees. `owner` is the node that they count as.
     fn draw(&mut self, ctx: &mut RenderContext, crowd: &Crowd, owner: Handle<Node>) {
-        let is_shadow_pass = renderer::is_shadow_pass(ctx.render_pass_name);
-        let coarseness = if is_shadow_pass {
-            SHADOW_COARSENESS
-        } else {
-            1.0
-        };
+        let pass = Pass::new(self.view, ctx);
+        for (styles, body) in self.styles.iter_mut().zip(&crowd.state.dresser.bodies) {
+            for garment in styles.iter_mut().flatten() {
+                let any_tolerance = 0.0;
+                let part = self.batcher.part(garment.style);
+                garment.finest_level = part
+                    .level_within(any_tolerance, pass.blurred_error / body.model_scale)
+                    .unwrap_or(0);
+            }
+        }
+
         for candidate in &mut self.candidates {
             let Candidate { centre, radius, .. } = *candidate;
-            if let Some(frustum) = ctx.frustum
-                && !is_sphere_in(frustum, centre, radius)
-            {
+            if !pass.sees_sphere(centre, radius) {
                 continue;
             }
             let Some(
@@ -174,39 +173,29 @@ impl Drawing {
                 continue;
             };
 
-            let tolerance = self.view.tolerance_at(centre) * coarseness / costume.scale;
+            let tolerance = pass.tolerance_at(centre) / costume.scale;
+            let styles = &self.styles[usize::from(costume.body)];
             for worn in &costume.worn {
-                let Some(garment) = &self.styles[usize::from(costume.body)][worn.garment as usize]
-                else {
-                    draw_plain(
-                        ctx,
-                        &body.wardrobe.garments[worn.garment as usize],
-                        state,
-                        costume,
-                        body,
-                        owner,
-                    );
+                let Some(garment) = &styles[worn.garment as usize] else {
+                    let garment = &body.wardrobe.garments[worn.garment as usize];
+                    if pass.includes(garment.render_mask, garment.casts_shadows) {
+                        draw_plain(ctx, garment, state, costume, body, owner);
+                    }
                     continue;
                 };
-                if garment.render_mask & ctx.render_mask == BitMask::none()
-                    || (is_shadow_pass && !garment.casts_shadows)
-                {
+                if !pass.includes(garment.render_mask, garment.casts_shadows) {
                     continue;
                 }
                 let instance = Instance {
                     style: garment.style,
-                    level: garment
-                        .coarser_tolerances
-                        .iter()
-                        .take_while(|&&needed| needed <= tolerance)
-                        .count(),
+                    level: garment.level_at(tolerance),
                     pose,
                     overlay: worn.overlay_address,
                     is_body: garment.is_body,
                     position: centre,
                 };
                 self.batcher.add(&instance);
-                if let Some(style) = garment.outline.filter(|_| !is_shadow_pass) {
+                if let Some(style) = garment.outline.filter(|_| !pass.is_shadow) {
                     self.batcher.add(&Instance { style, ..instance });
                 }
             }
@@ -233,10 +222,21 @@ impl GarmentStyle {
                 part.tolerance_of(index + 1)
                     .map_or(f32::INFINITY, |tolerance| tolerance * body.model_scale)
             }),
+            finest_level: 0,
             render_mask: garment.render_mask,
             casts_shadows: garment.casts_shadows,
             is_body: garment.is_body,
         })
+    }
+
+    /// The index of the level of detail for a tolerance in metres.
+    #[inline]
+    fn level_at(&self, tolerance: f32) -> usize {
+        let coarser = self.coarser_tolerances.iter();
+        coarser
+            .filter(|&&needed| needed <= tolerance)
+            .count()
+            .max(self.finest_level)
     }
 }
 
@@ -278,10 +278,7 @@ fn draw_plain(
     body: &Body,
     owner: Handle<Node>,
 ) {
-    let is_in_pass = garment.render_mask & ctx.render_mask != BitMask::none()
-        && (garment.casts_shadows || !renderer::is_shadow_pass(ctx.render_pass_name));
     if let GarmentShape::Plain(surface) = &garment.shape
-        && is_in_pass
         && let Some(palette) = body.palette_of(state)
     {
         let to_world = state.transform(costume);

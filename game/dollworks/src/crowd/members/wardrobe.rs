@@ -25,6 +25,7 @@ use fyrox::{
         mesh::{RenderPath, surface::SurfaceResource},
     },
 };
+use smallvec::SmallVec;
 use std::sync::{Arc, Weak};
 
 /// What one member is drawn with.
@@ -35,16 +36,18 @@ pub(super) struct Costume {
     pub scale: f32,
     /// Whether it has an item to drop at its death.
     pub has_loot: bool,
-    pub worn: Box<[WornGarment]>,
+    /// The usual few are kept in place, since each render pass reads them for every member.
+    pub worn: SmallVec<[WornGarment; 8]>,
+    /// Keeps the overlays of those from being freed.
+    _overlays: Box<[Arc<Overlay>]>,
 }
 
 /// One garment on one member.
 pub(super) struct WornGarment {
     /// Its index in [`Wardrobe::garments`].
     pub garment: u32,
-    /// The address of `overlay`, which is kept here since drawing reads it for every member.
+    /// The address of its overlay, if it has one.
     pub overlay_address: Option<u32>,
-    _overlay: Option<Arc<Overlay>>,
 }
 
 /// A part in one material.
@@ -115,19 +118,21 @@ impl Wardrobe {
     /// Takes in the garments of a look, and returns the costume for a member of the body at index `body`.
     pub fn costume(&mut self, body: u16, look: ResolvedLook, built: BuiltLook) -> Costume {
         self.models.extend(look.models);
-        let worn = built
-            .garments
-            .into_iter()
-            .map(|(garment, overlay)| WornGarment {
+        let mut worn = SmallVec::new();
+        let mut overlays = Vec::new();
+        for (garment, overlay) in built.garments {
+            worn.push(WornGarment {
                 garment: self.index_of(garment),
                 overlay_address: overlay.as_deref().map(Overlay::address),
-                _overlay: overlay,
             });
+            overlays.extend(overlay);
+        }
         Costume {
             body,
             scale: look.look.shape.scale(),
             has_loot: look.has_loot,
-            worn: worn.collect(),
+            worn,
+            _overlays: overlays.into(),
         }
     }
 

@@ -1,0 +1,129 @@
+//! What one render pass of a view needs: which things, and in how much detail.
+//!
+//! A sun's shadow has a pass for each *cascade*, which serves one range of depths of the camera's
+//! picture. The engine draws all that is in a large box around that range, and most of it shades
+//! nothing there.
+
+use super::view::View;
+use crate::math::Vec3;
+use fyrox::{
+    core::math::{aabb::AxisAlignedBoundingBox, frustum::Frustum, plane::Plane},
+    renderer::{self, bundle::RenderContext},
+    scene::collider::BitMask,
+};
+
+/// A shadow may err this many times as far as what casts it, since its edge is blurred. That is one
+/// level of detail.
+const SHADOW_COARSENESS: f32 = 2.5;
+
+/// The texels along a cascade's side, at the engine's highest quality.
+const CASCADE_TEXELS: f32 = 2048.0;
+/// An error of this many of those is lost in the blur of a shadow's edge.
+const MAX_ERROR_TEXELS: f32 = 2.0;
+
+/// One render pass.
+pub(crate) struct Pass {
+    view: View,
+    frustum: Option<Frustum>,
+    render_mask: BitMask,
+    /// Whether it draws a shadow map.
+    pub is_shadow: bool,
+    /// An error of this size, in metres, goes unnoticed however near the camera is.
+    pub blurred_error: f32,
+    cascade: Option<Cascade>,
+}
+
+/// The part of the camera's frustum that a cascade shades.
+struct Cascade {
+    /// The sides of that part, facing inward.
+    planes: [Plane; 6],
+    /// The unit direction in which the light goes.
+    light: Vec3,
+}
+
+impl Pass {
+    /// The pass that the engine is collecting for.
+    pub fn new(view: View, ctx: &RenderContext) -> Self {
+        let observer = ctx.observer_position;
+        let mut pass = Self {
+            view,
+            frustum: ctx.frustum.copied(),
+            render_mask: ctx.render_mask,
+            is_shadow: renderer::is_shadow_pass(ctx.render_pass_name),
+            blurred_error: 0.0,
+            cascade: None,
+        };
+        if ctx.render_pass_name.as_str() == "DirectionalShadow" {
+            // An orthographic matrix scales each side of its box to a length of 2.
+            let projection = &observer.projection_matrix;
+            let shorter_side = 2.0 / projection.m11.abs().max(projection.m22.abs());
+            pass.blurred_error = MAX_ERROR_TEXELS * shorter_side / CASCADE_TEXELS;
+
+            let depth_row = observer.view_projection_matrix.row(2).transpose();
+            pass.cascade = Some(Cascade {
+                // The engine gives a cascade's observer the camera's depths that it serves.
+                planes: view.planes_between(observer.z_near, observer.z_far),
+                light: depth_row.xyz().normalize(),
+            });
+        }
+        pass
+    }
+
+    /// Whether it draws a thing with these settings.
+    #[inline]
+    pub fn includes(&self, render_mask: BitMask, casts_shadows: bool) -> bool {
+        render_mask & self.render_mask != BitMask::none() && (casts_shadows || !self.is_shadow)
+    }
+
+    /// Whether anything in a sphere may show. The engine's own test accepts far more.
+    #[inline]
+    pub fn sees_sphere(&self, centre: Vec3, radius: f32) -> bool {
+        self.planes().all(|plane| plane.dot(&centre) > -radius) && self.shades(centre, radius)
+    }
+
+    /// Whether anything in a box may show.
+    pub fn sees_box(&self, bounds: &AxisAlignedBoundingBox) -> bool {
+        let (centre, half_size) = (bounds.center(), bounds.half_extents());
+        self.planes()
+            .all(|plane| plane.dot(&centre) >= -plane.normal.abs().dot(&half_size))
+            && self.shades(centre, half_size.norm())
+    }
+
+    /// The tolerance, in metres, by which the level of detail of a thing at this point is chosen.
+    #[inline]
+    pub fn tolerance_at(&self, point: Vec3) -> f32 {
+        let coarseness = if self.is_shadow {
+            SHADOW_COARSENESS
+        } else {
+            1.0
+        };
+        coarseness * self.view.tolerance_at(point)
+    }
+
+    #[inline]
+    fn planes(&self) -> impl Iterator<Item = &Plane> {
+        self.frustum.iter().flat_map(|frustum| &frustum.planes)
+    }
+
+    /// False if this is a cascade, and a sphere's shadow misses all that it serves.
+    #[inline]
+    fn shades(&self, centre: Vec3, radius: f32) -> bool {
+        let Some(Cascade { planes, light }) = &self.cascade else {
+            return true;
+        };
+        // The shadow is a ray. Each plane cuts one of its ends off.
+        let mut enters_at = 0.0f32;
+        let mut leaves_at = f32::INFINITY;
+        for plane in planes {
+            let depth_inside = plane.dot(&centre) + radius;
+            let inward_slope = plane.normal.dot(light);
+            let crosses_at = -depth_inside / inward_slope;
+            if inward_slope.is_sign_positive() {
+                enters_at = enters_at.max(crosses_at);
+            } else {
+                leaves_at = leaves_at.min(crosses_at);
+            }
+        }
+        enters_at <= leaves_at
+    }
+}
