@@ -111,3 +111,19 @@ fn the_player_falls_on_a_key_gets_up_and_runs_on_in_another_body() {
     let path = game.run(60);
     assert!((path[59] - path[0]).norm() > 3.0 && path[59].y.abs() < 0.01);
 }
+
+#[test]
+fn its_budget_packs_a_far_character_and_never_the_player() {
+    let mut game = Starter::start();
+    let far = game.world.character(DOLL);
+    game.world.place(far, Vec3::z() * 40.0);
+    game.world.add(far, Locomotion::default());
+    game.run(180);
+    assert!(is_packed(game.world.graph(), far));
+
+    game.world.graph_mut().remove_node(game.camera);
+    game.world.add_camera(Vec3::new(0.0, 2.0, 45.0), -Vec3::z());
+    game.run(180);
+    assert!(!is_packed(game.world.graph(), far));
+    assert!(!is_packed(game.world.graph(), game.me));
+}

@@ -330,6 +330,15 @@ impl Driver {
         })
     }
 
+    /// Returns the ends of each line that is drawn over the scene in the viewport.
+    pub fn drawn_lines(&self) -> Vec<[Vec3; 2]> {
+        self.with(|editor| {
+            let scene = &editor.engine.scenes[game_scene(editor).scene];
+            let lines = scene.drawing_context.lines.iter();
+            lines.map(|line| [line.begin, line.end]).collect()
+        })
+    }
+
     /// Saves the scene as the menu would, and returns the file's text.
     pub fn save_and_read(&self) -> String {
         let path = self.with(|editor| {

@@ -48,6 +48,7 @@ fn the_tools_work_in_the_real_editor() {
     let body = a_model_becomes_a_dressed_character(&editor);
     a_shared_part_and_an_attachment_are_shown_in_place(&editor, body);
     a_re_export_refreshes_the_preview(&editor);
+    a_selected_crowd_shows_where_its_members_will_stand(&editor);
     nonsense_is_a_problem_and_no_crash(&editor, body);
 
     editor.send(move |_| Message::SetCurrentScene(starter));
@@ -510,6 +511,28 @@ fn a_re_export_refreshes_the_preview(editor: &Driver) {
         });
         editor.drawn_vertices().len() != before
     });
+    editor.settle();
+}
+
+fn a_selected_crowd_shows_where_its_members_will_stand(editor: &Driver) {
+    let centre = Vec3::new(100.0, 0.0, 0.0);
+    let node = editor.place(DOLL);
+    editor.graph(move |graph| {
+        let mut crowd = Crowd::default();
+        *crowd.prefab = graph[node].resource();
+        *crowd.count = 50;
+        graph[node].add_script(crowd);
+        graph[node].local_transform_mut().set_position(centre);
+    });
+    editor.send(|_| Message::ForceSync);
+    editor.select(node);
+
+    let marks = editor.drawn_lines().into_iter().filter(|[begin, end]| {
+        let is_upright = (end - begin).xz().norm() == 0.0 && end.y > begin.y + 1.0;
+        is_upright && (begin - centre).amax() < 15.0
+    });
+    assert_eq!(marks.count(), 50);
+    delete(editor, node);
     editor.settle();
 }
 

@@ -8,7 +8,9 @@ use fyrox::{
         base::{BaseBuilder, LevelOfDetail, LodGroup},
         collider::BitMask,
         light::{
-            BaseLightBuilder, directional::DirectionalLightBuilder, point::PointLightBuilder,
+            BaseLightBuilder,
+            directional::{CsmOptions, DirectionalLightBuilder, FrustumSplitOptions},
+            point::PointLightBuilder,
             spot::SpotLightBuilder,
         },
         mesh::{
@@ -27,6 +29,7 @@ use tests::{
 crate::list![
     a_batched_character_looks_like_a_plain_one_at_each_distance,
     a_batched_character_casts_each_kind_of_shadow,
+    a_suns_shadow_reaches_the_view_from_outside_it_and_from_another_cascade,
     characters_in_other_colours_share_their_draw_calls,
     what_the_game_does_to_a_batched_mesh_shows_at_once,
     a_shader_of_the_games_own_is_left_to_the_engine,
@@ -122,7 +125,6 @@ fn public_bodies_look_alike_in_batches(world: &mut World) {
 }
 
 fn a_batched_character_casts_each_kind_of_shadow(world: &mut World) {
-    type MakeLight = fn(BaseLightBuilder) -> Node;
     let lights: [MakeLight; 3] = [
         |base| DirectionalLightBuilder::new(base).build_node(),
         |base| PointLightBuilder::new(base).with_radius(12.0).build_node(),
@@ -142,29 +144,74 @@ fn a_batched_character_casts_each_kind_of_shadow(world: &mut World) {
     for make_light in lights {
         clear_scene(world);
         runner(world, LOOKS[0]);
-        let wall = Mat4::new_nonuniform_scaling(&Vec3::new(5.6, 3.0, 0.2))
-            .append_translation(&Vec3::new(0.0, 1.0, -1.0));
-        let wall = SurfaceResource::new_embedded(SurfaceData::make_cube(wall));
-        MeshBuilder::new(BaseBuilder::new().with_cast_shadows(false))
-            .with_surfaces(vec![SurfaceBuilder::new(wall).build()])
-            .build(world.graph_mut());
-        let position = Vec3::new(-3.0, 1.0, 3.0);
-        let base = BaseLightBuilder::new(BaseBuilder::new())
-            .with_scatter_enabled(false)
-            .with_intensity(3.0);
-        let light = world.graph_mut().add_node(make_light(base));
-        // A light shines from its node's +Y.
-        world.graph_mut()[light]
-            .local_transform_mut()
-            .set_position(position)
-            .set_rotation(math::arc(Vec3::y(), position - Vec3::y()));
-
-        let with_shadow = assert_alike(world, AFAR, 1);
-        assert!(with_shadow.drawn.batched_calls > 0);
-        world.graph_mut()[light].set_cast_shadows(false);
-        let without_shadow = photo(world, AFAR);
-        assert!(Likeness::of(&with_shadow.image, &without_shadow.image, 1).stray_pixels > 200);
+        add_wall(world);
+        let light = add_light(world, make_light, Vec3::new(-3.0, 1.0, 3.0));
+        assert_batches_cast_shadow(world, light);
     }
+}
+
+fn a_suns_shadow_reaches_the_view_from_outside_it_and_from_another_cascade(world: &mut World) {
+    // The camera is 64 m from the origin. So the wall is in the last cascade, and nothing else is.
+    let make_sun: MakeLight = |base| {
+        let mut options = CsmOptions::default();
+        options.split_options = FrustumSplitOptions::Absolute {
+            far_planes: [20.0, 63.0, 90.0],
+        };
+        DirectionalLightBuilder::new(base)
+            .with_csm_options(options)
+            .build_node()
+    };
+    for place in [
+        Vec3::new(1.0, 0.0, 3.0),
+        Vec3::new(-5.0, 0.0, 4.0),
+        Vec3::new(5.0, 0.0, 4.0),
+        Vec3::new(0.0, 5.5, 4.0),
+    ] {
+        clear_scene(world);
+        let doll = runner(world, LOOKS[0]);
+        world.place(doll, place);
+        add_wall(world);
+        // The sun is in line with the doll and the middle of the wall.
+        let sun = add_light(world, make_sun, place + Vec3::y() + Vec3::z());
+        assert_batches_cast_shadow(world, sun);
+    }
+}
+
+type MakeLight = fn(BaseLightBuilder) -> Node;
+
+/// Adds a wall a metre behind the origin, for shadows to fall on.
+fn add_wall(world: &mut World) {
+    let wall = Mat4::new_nonuniform_scaling(&Vec3::new(5.6, 3.0, 0.2))
+        .append_translation(&Vec3::new(0.0, 1.0, -1.0));
+    let wall = SurfaceResource::new_embedded(SurfaceData::make_cube(wall));
+    MeshBuilder::new(BaseBuilder::new().with_cast_shadows(false))
+        .with_surfaces(vec![SurfaceBuilder::new(wall).build()])
+        .build(world.graph_mut());
+}
+
+/// Adds a light that shines at a point a metre over the origin.
+fn add_light(world: &mut World, make_light: MakeLight, position: Vec3) -> Handle<Node> {
+    let base = BaseLightBuilder::new(BaseBuilder::new())
+        .with_scatter_enabled(false)
+        .with_intensity(3.0);
+    let light = world.graph_mut().add_node(make_light(base));
+    // A light shines from its node's +Y.
+    world.graph_mut()[light]
+        .local_transform_mut()
+        .set_position(position)
+        .set_rotation(math::arc(Vec3::y(), position - Vec3::y()));
+    light
+}
+
+/// Asserts that the picture has a shadow of this light's, which is as the engine would draw it.
+#[track_caller]
+fn assert_batches_cast_shadow(world: &mut World, light: Handle<Node>) {
+    let with_shadow = assert_alike(world, AFAR, 1);
+    // The wall is all that is left to the engine.
+    assert_eq!(with_shadow.drawn.plain_calls, 1);
+    world.graph_mut()[light].set_cast_shadows(false);
+    let without_shadow = photo(world, AFAR);
+    assert!(Likeness::of(&with_shadow.image, &without_shadow.image, 1).stray_pixels > 200);
 }
 
 fn characters_in_other_colours_share_their_draw_calls(world: &mut World) {

@@ -624,3 +624,146 @@ fn removing_a_crowd_removes_its_characters() {
     world.run(3);
     assert_eq!(world.node_count(), node_count);
 }
+
+/// A shot that throws a member along +X.
+const SHOT: Shot = Shot {
+    point: Vec3::new(0.0, 1.3, 0.0),
+    impulse: Vec3::new(100.0, 0.0, 0.0),
+};
+
+fn character_count(world: &World) -> usize {
+    let nodes = world.graph().linear_iter();
+    nodes
+        .filter(|node| node.has_script::<EquipmentManager>())
+        .count()
+}
+
+#[track_caller]
+fn assert_lies_on_floor(world: &mut World, crowd: Handle<Node>, member: Member) {
+    assert!(
+        limb_centres(world, crowd, member)
+            .iter()
+            .all(|limb| limb.y < 0.5)
+    );
+    assert!(lowest_point(world, crowd, member).abs() < 0.05);
+}
+
+#[test]
+fn members_that_press_into_a_corner_stay_in_it() {
+    let (mut world, crowd) = with_crowd();
+    world.add_camera(Vec3::new(-60.0, 2.0, 0.0), Vec3::x());
+    world.add_block(Vec3::x() * 8.1, Vec3::new(0.1, 3.0, 30.0), Quat::identity());
+    world.add_block(Vec3::z() * 5.1, Vec3::new(30.0, 3.0, 0.1), Quat::identity());
+    let places = (0..40).map(|index| Vec3::new((index % 8) as f32, 0.0, (index / 8) as f32));
+    let members = add_members(&mut world, crowd, places);
+    for &member in &members {
+        world
+            .crowd(crowd)
+            .set_velocity(member, Vec3::new(1.0, 0.0, 1.0));
+    }
+    world.run(1200);
+    for member in members {
+        let position = world.crowd(crowd).position(member).unwrap();
+        assert!(position.x < 8.0 && position.z < 5.0, "{position}");
+    }
+}
+
+#[test]
+fn a_member_stays_on_the_ground_that_its_character_was_taken_to() {
+    let (mut world, crowd) = with_crowd();
+    let roof = Vec3::new(10.0, 3.0, 0.0);
+    world.add_block(
+        roof - Vec3::y() * 0.1,
+        Vec3::new(2.0, 0.1, 2.0),
+        Quat::identity(),
+    );
+    let member = add_one(&mut world, crowd);
+    let character = world.summon(crowd, member);
+    world.place(character, roof);
+    world.crowd(crowd).summon(member, false);
+    world.run(180);
+    assert_eq!(world.crowd(crowd).character(member), None);
+    assert!((world.crowd(crowd).position(member).unwrap() - roof).norm() < 0.01);
+}
+
+#[test]
+fn a_corpse_whose_item_cannot_be_dropped_stays_a_member() {
+    let (mut world, _) = with_crowd();
+    let mut manager = EquipmentManager::default();
+    for slot in manager.slots.iter_mut() {
+        slot.drop_at_death = slot.slot == Slot::Cloth;
+        slot.may_be_empty = slot.slot != Slot::Cloth;
+    }
+    let prefab = world.character_prefab(DOLL, manager);
+    let crowd = world.add_crowd(prefab);
+    let member = add_one(&mut world, crowd);
+    world.crowd(crowd).shoot(member, SHOT);
+    for _ in 0..500 {
+        world.run(1);
+        assert_eq!(character_count(&world), 0);
+    }
+}
+
+#[test]
+fn a_character_that_is_still_hidden_is_not_shot() {
+    let (mut world, crowd) = with_crowd();
+    let member = add_one(&mut world, crowd);
+    let is_hit = |world: &World| {
+        let origin = Vec3::new(0.0, 1.1, -3.0);
+        cast_ray_all(world.graph(), origin, Vec3::z(), 10.0, Handle::NONE).is_some()
+    };
+    world.crowd(crowd).summon(member, true);
+    world.run(5);
+    assert_eq!(character_count(&world), 1);
+    assert!(!is_hit(&world));
+    world.summon(crowd, member);
+    assert!(is_hit(&world));
+}
+
+#[test]
+fn a_copy_of_a_crowd_has_each_member_once() {
+    let (mut world, crowd) = with_crowd();
+    let members = add_members(&mut world, crowd, row(2));
+    let characters = [0, 1].map(|index| world.summon(crowd, members[index]));
+    world.crowd(crowd).shoot(members[1], SHOT);
+    world.run(2);
+    world.run_until_frozen(characters[1]);
+
+    // A clone of the scene has the characters too.
+    let clone = world.scene_mut().clone();
+    world.set_scene(clone);
+    world.settle_crowd(crowd);
+    world.run(60);
+    assert_eq!(character_count(&world), 2);
+    assert_eq!(
+        world.crowd(crowd).character(members[0]),
+        Some(characters[0])
+    );
+
+    // A copy of the node does not, and leaves them to its original.
+    let copy = world.copy_node(crowd);
+    for &member in &members {
+        world.crowd(copy).summon(member, false);
+    }
+    world.settle_crowd(copy);
+    world.run(5);
+    assert_lies_on_floor(&mut world, copy, members[1]);
+    world.graph_mut().remove_node(copy);
+    world.run(5);
+    assert_eq!(character_count(&world), 2);
+}
+
+#[test]
+fn a_corpse_that_gets_another_body_still_lies() {
+    let (mut world, crowd) = with_crowd();
+    let member = add_one(&mut world, crowd);
+    world.summon(crowd, member);
+    world.crowd(crowd).shoot(member, SHOT);
+    world.crowd(crowd).summon(member, false);
+    world.wait_until(|world| world.crowd(crowd).character(member).is_none());
+
+    world.crowd(crowd).set_look(member, &Look::new("burly"));
+    world.settle_crowd(crowd);
+    world.run(5);
+    assert_lies_on_floor(&mut world, crowd, member);
+}

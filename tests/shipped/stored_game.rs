@@ -80,3 +80,30 @@ fn a_saved_game_finishes_what_had_only_been_asked_for() {
         [true, false, false]
     );
 }
+
+/// This game is of format 3, and has a Crowd of three: a corpse that was shot along +Z, a summoned
+/// character, and a walker.
+#[test]
+fn a_saved_crowd_goes_on() {
+    let mut world = World::shipped();
+    let scene = world.unzip_scene(&stored::fixture("saved-crowd-3.rgs.gz"));
+    world.open_fully_loaded(&scene);
+    let crowd = world.node_named("Crowd");
+    world.settle_crowd(crowd);
+    let members: Vec<Member> = world.crowd(crowd).members().collect();
+    let [corpse, summoned, walker] = members[..] else {
+        panic!("{members:?}")
+    };
+
+    let start = world.crowd(crowd).position(walker).unwrap();
+    world.run(60);
+    let walked = world.crowd(crowd).position(walker).unwrap() - start;
+    assert!((walked - Vec3::z() * 1.1).norm() < 0.1, "{walked}");
+    let limbs = world.crowd(crowd).limb_shapes(corpse);
+    assert!(limbs.len() > 10 && limbs.iter().all(|limb| limb.centre().y < 0.5));
+    let character = world.crowd(crowd).character(summoned).unwrap();
+    assert_eq!(
+        world.look(character),
+        "doll; cloth=hoodie; hair=bob; pants=jeans"
+    );
+}

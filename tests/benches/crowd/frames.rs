@@ -52,13 +52,15 @@ pub fn run_here(name: &str) {
             .executor
             .initialize_graphics_context(event_loop)
             .unwrap();
+        let budget = starter_budget(&world);
         match name {
             "horde" => horde::walking_and_blasted(&mut world),
             "horde_scale" => horde::scale(&mut world),
             "frame_plain" => compare_characters(&mut world, name, None, FRAMES),
-            "frame" => compare_characters(&mut world, name, Some(budget()), FRAMES),
+            "frame" => compare_characters(&mut world, name, Some(budget), FRAMES),
+            "closing_in" => closing_in(&mut world, budget),
             // Each frame of the baseline takes seconds.
-            _ => compare_characters(&mut world, name, Some(budget()), 3),
+            _ => compare_characters(&mut world, name, Some(budget), 3),
         }
     });
     if !has_display {
@@ -66,11 +68,13 @@ pub fn run_here(name: &str) {
     }
 }
 
-/// The budget that the manual advises.
-fn budget() -> CrowdBudget {
-    let mut budget = CrowdBudget::default();
-    *budget.pack_after = 10.0;
-    *budget.pack_below_size = 0.06;
+/// The starter's budget, with nobody under Keep.
+fn starter_budget(world: &World) -> CrowdBudget {
+    let starter = world.load_scene("data/starter.rgs").unwrap();
+    let mut nodes = starter.graph.linear_iter();
+    let budget = nodes.find_map(|node| node.try_get_script::<CrowdBudget>());
+    let mut budget = budget.unwrap().clone();
+    budget.keep.clear();
     budget
 }
 
@@ -116,12 +120,12 @@ impl Field {
         field
     }
 
-    fn of_dolls(world: &mut World) -> Self {
+    fn of_dolls(world: &mut World, places: impl Iterator<Item = Vec3>) -> Self {
         let mut field = Self::empty(world);
         let model = world.load_model(DOLL).unwrap();
-        for index in 0..CHARACTER_COUNT {
+        for place in places {
             let doll = model.instantiate(world.scene_mut());
-            world.place(doll, grid_position(index, CHARACTER_COUNT));
+            world.place(doll, place);
             field.walkers.push(doll);
         }
         field
@@ -129,7 +133,7 @@ impl Field {
 
     /// The baseline.
     pub fn stock(world: &mut World) -> Self {
-        let field = Self::of_dolls(world);
+        let field = Self::of_dolls(world, grid());
         for (index, &doll) in field.walkers.iter().enumerate() {
             start_stock_walk(world.graph_mut(), doll, index);
         }
@@ -137,8 +141,12 @@ impl Field {
     }
 
     /// Dolls that are dressed at random, are mortal, and walk with Locomotion.
-    fn of_characters(world: &mut World, budget: Option<CrowdBudget>) -> Self {
-        let field = Self::of_dolls(world);
+    fn of_characters(
+        world: &mut World,
+        places: impl Iterator<Item = Vec3>,
+        budget: Option<CrowdBudget>,
+    ) -> Self {
+        let field = Self::of_dolls(world, places);
         for (index, &doll) in field.walkers.iter().enumerate() {
             let mut manager = EquipmentManager::default();
             manager.randomize(index as u64 % LOOK_COUNT, Some("doll"));
@@ -223,8 +231,34 @@ pub fn grid_position(index: usize, count: usize) -> Vec3 {
     Vec3::new((index % columns) as f32, 0.0, (index / columns) as f32) * SPACING
 }
 
+fn grid() -> impl Iterator<Item = Vec3> {
+    (0..CHARACTER_COUNT).map(|index| grid_position(index, CHARACTER_COUNT))
+}
+
+/// Times 500 characters that stand 0.8 m apart all round the camera, and so are all near.
+fn closing_in(world: &mut World, budget: CrowdBudget) {
+    const COUNT: usize = 500;
+    const CLOSE_SPACING: f32 = 0.8;
+    /// They have walked into the middle by the time that they are timed.
+    const FIRST_CORNER: Vec3 = Vec3::new(-11.0, 0.0, -14.0);
+
+    let places = (0..COUNT)
+        .map(|index| FIRST_CORNER + grid_position(index, COUNT) * CLOSE_SPACING / SPACING);
+    let fields = [
+        Field::of_characters(world, places, Some(budget)),
+        Field::stock(world),
+    ];
+    report(
+        "closing_in",
+        median_frames_in_turn(world, fields.each_ref(), FRAMES),
+    );
+}
+
 fn compare_characters(world: &mut World, name: &str, budget: Option<CrowdBudget>, frames: usize) {
-    let fields = [Field::of_characters(world, budget), Field::stock(world)];
+    let fields = [
+        Field::of_characters(world, grid(), budget),
+        Field::stock(world),
+    ];
     report(
         name,
         median_frames_in_turn(world, fields.each_ref(), frames),

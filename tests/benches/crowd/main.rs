@@ -20,12 +20,13 @@ fn main() {
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    let benchmarks: [(&str, fn()); 25] = [
+    let benchmarks: [(&str, fn()); 26] = [
         ("horde", || frames::run_in_window("horde")),
         ("horde_scale", || frames::run_in_window("horde_scale")),
         ("frame_plain", || frames::run_in_window("frame_plain")),
         ("frame", || frames::run_in_window("frame")),
         ("frame_software", || frames::run_in_window("frame_software")),
+        ("closing_in", || frames::run_in_window("closing_in")),
         ("near", budget::near),
         ("field", budget::field),
         ("unseen", budget::unseen),

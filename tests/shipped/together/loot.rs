@@ -39,10 +39,16 @@ fn a_pooled_character_does_not_lock_loot_and_gets_no_second_copy_of_it() {
     let nearest_item = |world: &World| DroppedItem::nearest(world.graph(), Vec3::zeros(), 5.0);
     let item = nearest_item(&world).unwrap();
 
-    // The stall makes the pick-up take more than a tick on any machine.
+    // The stall makes the pick-up take more than a tick on any machine. A load that is still under
+    // way would end it.
+    world.wait_for_background_tasks();
     let hoodie = Stalled::new(world.script::<DroppedItem>(item).item.as_ref().unwrap());
     world.manager(pooled).pick_up(item);
     world.run(1);
+    assert!(
+        world.graph().is_valid_handle(item),
+        "the stall did not hold"
+    );
     assert_eq!(nearest_item(&world), None);
     world.graph_mut()[pooled].set_enabled(false);
     hoodie.finish();

@@ -10,7 +10,7 @@ use dollworks::tooling::{add_extra_draws, draw_in_batches, with_blend_shapes};
 use fyrox::{
     asset::manager::ResourceManager,
     core::pool::Handle,
-    fxhash::FxHashMap,
+    fxhash::{FxHashMap, FxHashSet},
     graph::SceneGraph,
     scene::{
         base::BaseBuilder,
@@ -55,13 +55,12 @@ impl Mirror {
             root,
         };
 
+        let tops: FxHashSet<_> = subjects.iter().copied().chain(extra).collect();
         for (handle, node) in source.pair_iter() {
-            let is_included = dollworks::math::ancestors(source, handle)
-                .any(|ancestor| subjects.contains(&ancestor) || extra == Some(ancestor));
             let frustum = None;
-            if is_included
+            if let Some(mesh) = node.cast::<Mesh>()
                 && node.should_be_rendered(frustum, BitMask::all())
-                && let Some(mesh) = node.cast::<Mesh>()
+                && dollworks::math::ancestors(source, handle).any(|above| tops.contains(&above))
             {
                 mirror.copy_mesh(handle, mesh, source, scene);
             }

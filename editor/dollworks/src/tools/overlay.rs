@@ -1,9 +1,11 @@
-//! Draws the selected character's limb shapes, joint limits and spring chains in the viewport.
+//! Draws the selected character's limb shapes, joint limits and spring chains in the viewport, and the
+//! selected crowd's area and members' places.
 //!
 //! A limb is one capsule of a ragdoll, and a spring chain is a line of bones that swings. The
 //! rehearsal is the copy of the scene in which the character's scripts run.
 
 use dollworks::{
+    crowd::Crowd,
     math::{self, Mat4, Quat, Vec3},
     ragdoll::RagdollController,
     springs::Springs,
@@ -23,6 +25,12 @@ use fyrox::{
 const LIMB_COLOR: Color = Color::opaque(0, 230, 255);
 const LIMIT_COLOR: Color = Color::opaque(255, 60, 200);
 const CHAIN_COLOR: Color = Color::opaque(255, 220, 0);
+const CROWD_COLOR: Color = Color::opaque(120, 255, 120);
+
+/// The most members whose places are marked. Of a larger crowd, an even sample is.
+const MAX_MARKED_MEMBERS: usize = 5000;
+/// The height of the line that marks a member's place, in metres.
+const MARK_HEIGHT: f32 = 1.75;
 
 /// How finely curves are drawn.
 const CAPSULE_SEGMENTS: usize = 10;
@@ -42,6 +50,9 @@ pub(super) fn draw(
         return;
     };
     let drawing = &mut scene.drawing_context;
+    if let Some(crowd) = node.try_get_script::<Crowd>() {
+        draw_crowd(crowd, &math::world_transform(rehearsal, character), drawing);
+    }
     let first_line = drawing.lines.len();
     if let Some(ragdoll) = node.try_get_script::<RagdollController>() {
         draw_limbs(rehearsal, ragdoll, drawing);
@@ -59,6 +70,34 @@ pub(super) fn draw(
             line.begin = line.begin.lerp(&eye, 0.5);
             line.end = line.end.lerp(&eye, 0.5);
         }
+    }
+}
+
+/// Draws the outline of a crowd's area, and an upright line where each member will stand.
+fn draw_crowd(crowd: &Crowd, node_to_world: &Mat4, drawing: &mut SceneDrawingContext) {
+    if !crowd.problems().is_empty() {
+        return;
+    }
+    let to_world = math::isometry(node_to_world);
+    let in_world = |offset: Vec3| to_world.translation.vector + to_world.rotation * offset;
+    let mut add_line = |begin, end| {
+        drawing.add_line(Line {
+            begin,
+            end,
+            color: CROWD_COLOR,
+        });
+    };
+
+    let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+        .map(|(x, z)| in_world(Vec3::new(x * crowd.area.x, 0.0, z * crowd.area.y)));
+    for (index, &corner) in corners.iter().enumerate() {
+        add_line(corner, corners[(index + 1) % corners.len()]);
+    }
+
+    let step = (*crowd.count as usize).div_ceil(MAX_MARKED_MEMBERS).max(1);
+    for place in crowd.starting_places().step_by(step) {
+        let feet = in_world(place);
+        add_line(feet, feet + Vec3::y() * MARK_HEIGHT);
     }
 }
 

@@ -28,7 +28,10 @@ use fyrox::{
     graph::SceneGraph,
     plugin::Plugin,
     resource::model::{Model, ModelResource},
-    scene::{Scene, camera::Camera, collider::Collider, graph::Graph, mesh::Mesh, node::Node},
+    scene::{
+        Scene, animation::AnimationPlayer, camera::Camera, collider::Collider, graph::Graph,
+        mesh::Mesh, node::Node,
+    },
     script::Script,
 };
 use fyroxed_base::Editor;
@@ -231,17 +234,7 @@ impl Preview {
 
         // The nodes of a scene with nothing to preview are not worth copying.
         let copies_nodes = is_item || !self.subjects.is_empty();
-        let preserve_handles = true;
-        // `quietly` switches the log off while the scene is copied.
-        let (mut copy, _) = quietly(|| {
-            scene.clone_ex(
-                content_root,
-                preserve_handles,
-                &mut |_, _| copies_nodes,
-                &mut |_, _| {},
-                &mut |_, _, _| {},
-            )
-        });
+        let mut copy = copy_scene(scene, content_root, copies_nodes);
 
         self.holder = if is_item {
             holder::add(
@@ -452,6 +445,36 @@ impl Preview {
             }
         }
     }
+}
+
+/// Copies a scene from `root` down, with the same handles. Without `copies_nodes`, only the root is copied.
+fn copy_scene(scene: &Scene, root: Handle<Node>, copies_nodes: bool) -> Scene {
+    // The engine searches each copied node for handles to change, though none changes here. That search
+    // spends most of its time in animations, so they are set aside until it is over.
+    let mut animations = Vec::new();
+    let mut set_animations_aside = |handle, node: &mut Node| {
+        if let Some(player) = node.cast_mut::<AnimationPlayer>() {
+            animations.push((handle, std::mem::take(player.animations_mut())));
+        }
+    };
+
+    let preserve_handles = true;
+    // `quietly` switches the log off while the scene is copied.
+    let (mut copy, _) = quietly(|| {
+        scene.clone_ex(
+            root,
+            preserve_handles,
+            &mut |_, _| copies_nodes,
+            &mut set_animations_aside,
+            &mut |_, _, _| {},
+        )
+    });
+    for (handle, animations) in animations {
+        if let Some(player) = copy.graph[handle].cast_mut::<AnimationPlayer>() {
+            *player.animations_mut() = animations;
+        }
+    }
+    copy
 }
 
 /// Whether another of the editor's plugins is in preview mode.

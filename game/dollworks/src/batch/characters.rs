@@ -45,17 +45,17 @@ pub(super) struct CharacterDrawing {
     surfaces: Surfaces,
     view: View,
     /// The meshes and the packed bodies that may be drawn in this view.
-    shapes: Vec<Shape>,
+    drawables: Vec<Drawable>,
     /// The characters' other nodes that may draw something, such as sprites.
     other_nodes: Vec<Handle<Node>>,
-    /// The surfaces of those shapes that have been batched in this view.
+    /// The surfaces of those drawables that have been batched in this view.
     batched: Vec<BatchedSurface>,
 }
 
 /// A mesh or a packed body.
-struct Shape {
+struct Drawable {
     node: Handle<Node>,
-    /// The range of `shapes` that belong to the same character.
+    /// The range of `drawables` that belong to the same character.
     siblings: Range<usize>,
     bounds: AxisAlignedBoundingBox,
     is_frustum_culled: bool,
@@ -65,7 +65,7 @@ struct Shape {
     route: Route,
 }
 
-/// How a shape is drawn in this view.
+/// How a drawable is drawn in this view.
 #[derive(Clone)]
 enum Route {
     /// No pass has seen it yet that could batch it.
@@ -109,7 +109,7 @@ impl CharacterDrawing {
         self.view = view;
         self.batcher.begin_view();
         self.surfaces.forget_old(self.batcher.view());
-        self.shapes.clear();
+        self.drawables.clear();
         self.other_nodes.clear();
         self.batched.clear();
 
@@ -128,7 +128,7 @@ impl CharacterDrawing {
     /// Lists what is to be drawn of one model, whose root is in `unvisited`. A model that it carries
     /// is left for its own turn. `is_root` says which nodes are roots, by their indices.
     fn list_nodes(&mut self, graph: &Graph, unvisited: &mut Vec<Handle<Node>>, is_root: &[bool]) {
-        let first_shape = self.shapes.len();
+        let first_drawable = self.drawables.len();
         let mut has_extra_draws = false;
         while let Some(handle) = unvisited.pop() {
             let node = &graph[handle];
@@ -142,7 +142,7 @@ impl CharacterDrawing {
             } else if node.cast::<Mesh>().is_none() && node.cast::<Packed>().is_none() {
                 self.other_nodes.push(handle);
             } else if node.should_be_rendered(None, BitMask::all()) {
-                self.shapes.push(Shape {
+                self.drawables.push(Drawable {
                     node: handle,
                     siblings: Range::default(),
                     bounds: node.world_bounding_box(),
@@ -156,10 +156,10 @@ impl CharacterDrawing {
             unvisited.extend(children.filter(|child| !is_root[child.index() as usize]));
         }
 
-        let siblings = first_shape..self.shapes.len();
-        for shape in &mut self.shapes[first_shape..] {
-            shape.siblings = siblings.clone();
-            shape.has_extra_draws = has_extra_draws;
+        let siblings = first_drawable..self.drawables.len();
+        for drawable in &mut self.drawables[first_drawable..] {
+            drawable.siblings = siblings.clone();
+            drawable.has_extra_draws = has_extra_draws;
         }
     }
 
@@ -170,31 +170,31 @@ impl CharacterDrawing {
         }
 
         let pass = Pass::new(self.view, ctx);
-        for index in 0..self.shapes.len() {
-            if self.shapes[index].is_seen_in(&pass)
+        for index in 0..self.drawables.len() {
+            if self.drawables[index].is_seen_in(&pass)
                 && self.add_to_batches(ctx.graph, index, &pass).is_none()
             {
-                self.shapes[index].draw_as_engine_does(ctx);
+                self.drawables[index].draw_as_engine_does(ctx);
             }
         }
         self.batcher.submit(ctx, owner);
     }
 
-    /// Adds each surface of the shape at `index` to its batch. `None` if the shape is too near for this
+    /// Adds each surface of the drawable at `index` to its batch. `None` if the drawable is too near for this
     /// pass, or cannot be batched.
     fn add_to_batches(&mut self, graph: &Graph, index: usize, pass: &Pass) -> Option<()> {
-        let bounds = &self.shapes[index].bounds;
+        let bounds = &self.drawables[index].bounds;
         let nearest_point = self.view.eye.sup(&bounds.min).inf(&bounds.max);
         let tolerance = pass.tolerance_at(nearest_point);
         let [finest, ..] = lod::TARGETS;
-        if tolerance < finest.tolerance && pass.blurred_error < finest.error {
+        if tolerance < finest.tolerance && pass.error_hidden_by_blur < finest.error {
             return None;
         }
 
-        if matches!(self.shapes[index].route, Route::Undecided) {
-            self.shapes[index].route = self.choose_route(graph, index, nearest_point);
+        if matches!(self.drawables[index].route, Route::Undecided) {
+            self.drawables[index].route = self.choose_route(graph, index, nearest_point);
         }
-        let Route::Batched(surfaces) = &self.shapes[index].route else {
+        let Route::Batched(surfaces) = &self.drawables[index].route else {
             return None;
         };
         let surfaces = &self.batched[surfaces.clone()];
@@ -202,7 +202,7 @@ impl CharacterDrawing {
             let part = batcher.part(surface.instance.style);
             part.level_within(
                 tolerance / surface.scale,
-                pass.blurred_error / surface.scale,
+                pass.error_hidden_by_blur / surface.scale,
             )
         };
         if surfaces
@@ -224,11 +224,11 @@ impl CharacterDrawing {
         Some(())
     }
 
-    /// Batches a shape, if all of its surfaces can be.
+    /// Batches a drawable, if all of its surfaces can be.
     fn choose_route(&mut self, graph: &Graph, index: usize, nearest_point: Vec3) -> Route {
-        let shape = &self.shapes[index];
+        let drawable = &self.drawables[index];
         let first = self.batched.len();
-        let node = &graph[shape.node];
+        let node = &graph[drawable.node];
         let mut are_all_batched = true;
         if let Some(packed) = node.cast::<Packed>() {
             are_all_batched = !packed.drawing.is_morphed();
@@ -236,7 +236,7 @@ impl CharacterDrawing {
                 are_all_batched &= self.batch(graph, index, &surface, nearest_point).is_some();
             }
         } else if let Some(mesh) = node.cast::<Mesh>() {
-            let is_drawn_elsewhere = many_shapes::has_too_many(mesh) && !shape.has_extra_draws;
+            let is_drawn_elsewhere = many_shapes::has_too_many(mesh) && !drawable.has_extra_draws;
             if is_drawn_elsewhere || mesh.blend_shapes().iter().any(|shape| shape.weight != 0.0) {
                 return Route::Engine;
             }
@@ -252,7 +252,7 @@ impl CharacterDrawing {
         }
     }
 
-    /// Chooses the level of one surface of the shape at `index`, stores its pose, and adds it to
+    /// Chooses the level of one surface of the drawable at `index`, stores its pose, and adds it to
     /// `batched`. `None` if it cannot be batched, or not yet.
     fn batch(
         &mut self,
@@ -275,12 +275,12 @@ impl CharacterDrawing {
             return None;
         }
 
-        let shape = &self.shapes[index];
-        let siblings = &self.shapes[shape.siblings.clone()];
+        let drawable = &self.drawables[index];
+        let siblings = &self.drawables[drawable.siblings.clone()];
         let neighbours = || {
             siblings
                 .iter()
-                .flat_map(|shape| surfaces_of(&graph[shape.node]))
+                .flat_map(|drawable| surfaces_of(&graph[drawable.node]))
                 .collect()
         };
         let tasks = self.tasks.as_ref()?;
@@ -288,10 +288,13 @@ impl CharacterDrawing {
             self.surfaces
                 .part(surface.data, scale, neighbours, tasks, self.batcher.view())?;
         // A shadow may take the finest level where the camera takes none.
-        let blurred_error = 0.0;
+        let error_hidden_by_blur = 0.0;
         let level = found
             .part
-            .level_within(self.view.tolerance_at(nearest_point) / scale, blurred_error)
+            .level_within(
+                self.view.tolerance_at(nearest_point) / scale,
+                error_hidden_by_blur,
+            )
             .unwrap_or(0);
 
         let baked_poses = None;
@@ -321,8 +324,8 @@ impl CharacterDrawing {
         });
 
         // A packed body has its outlines among its surfaces.
-        if shape.has_extra_draws
-            && graph[shape.node].cast::<Mesh>().is_some()
+        if drawable.has_extra_draws
+            && graph[drawable.node].cast::<Mesh>().is_some()
             && surface.render_path == RenderPath::Deferred
             && let Some(outline) = self.batcher.outline_of(surface.material)
         {
@@ -340,7 +343,7 @@ impl CharacterDrawing {
     }
 }
 
-impl Shape {
+impl Drawable {
     fn is_seen_in(&self, pass: &Pass) -> bool {
         // Each of its surfaces says for itself whether it casts shadows.
         let may_cast_shadows = true;

@@ -29,7 +29,7 @@ pub(crate) struct Pass {
     /// Whether it draws a shadow map.
     pub is_shadow: bool,
     /// An error of this size, in metres, goes unnoticed however near the camera is.
-    pub blurred_error: f32,
+    pub error_hidden_by_blur: f32,
     cascade: Option<Cascade>,
 }
 
@@ -50,14 +50,14 @@ impl Pass {
             frustum: ctx.frustum.copied(),
             render_mask: ctx.render_mask,
             is_shadow: renderer::is_shadow_pass(ctx.render_pass_name),
-            blurred_error: 0.0,
+            error_hidden_by_blur: 0.0,
             cascade: None,
         };
         if ctx.render_pass_name.as_str() == "DirectionalShadow" {
             // An orthographic matrix scales each side of its box to a length of 2.
             let projection = &observer.projection_matrix;
             let shorter_side = 2.0 / projection.m11.abs().max(projection.m22.abs());
-            pass.blurred_error = MAX_ERROR_TEXELS * shorter_side / CASCADE_TEXELS;
+            pass.error_hidden_by_blur = MAX_ERROR_TEXELS * shorter_side / CASCADE_TEXELS;
 
             let depth_row = observer.view_projection_matrix.row(2).transpose();
             pass.cascade = Some(Cascade {

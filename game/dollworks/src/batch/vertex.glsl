@@ -82,7 +82,7 @@ void main() {
     int firstVertex = int(call.x);
     int vertexCount = int(call.y);
     float depthBias = call.z;
-    bool isMember = call.w > 0.0;
+    bool hasBakedPoses = call.w > 0.0;
     bool areInstancesInTexture = fyrox_instanceData.blendShapesWeights[1].x > 0.0;
     int firstInstance = int(fyrox_instanceData.blendShapesWeights[1].y);
     bool isShadow = fyrox_instanceData.blendShapesWeights[1].z > 0.0;
@@ -103,7 +103,7 @@ void main() {
     vec4 weights = fract(influences);
     weights /= max(dot(weights, vec4(1.0)), 1e-6);
 
-    mat4 toWorld = isMember
+    mat4 toWorld = hasBakedPoses
         ? memberSkin(int(instance.x), joints, weights)
         : transpose(mat4(skinAt(batchPoses, int(instance.x), joints, weights)));
 
@@ -116,9 +116,12 @@ void main() {
     vec4 uvs = vec4(withCellSwapped(int(instance.y), vec2(positionAndU.w, normalAndV.w)), TEXEL(batchVertices, address + 5).xy);
     finishVertex(mat3(toWorld), normalAndV.xyz, TEXEL(batchVertices, address + 2), uvs, TEXEL(batchVertices, address + 4));
 
-    // A body is the lowest layer. An item is the lower, the more of it is hidden.
+    // Covered surfaces are pushed back, so that simplified clothes stay in front of them. A body goes
+    // back furthest, and an item by how much of it other items hide. Both are in depth biases.
+    const float BODY_LAYER = 2.0;
+    const float HIDDEN_VERTEX_LAYER = 3.0;
     float hiddenFraction = instance.y < 0.0 ? 0.0 : TEXEL(batchOverlays, int(instance.y)).w;
-    float layer = 2.0 * (instance.w > 255.0 ? 1.0 : sqrt(hiddenFraction)) + 3.0 * hiddenness;
+    float layer = BODY_LAYER * (instance.w > 255.0 ? 1.0 : sqrt(hiddenFraction)) + HIDDEN_VERTEX_LAYER * hiddenness;
     // A shadow is cast by a coarser level, which must not shade the finer one.
     if (isShadow) {
         layer += 1.0;

@@ -175,9 +175,9 @@ impl LookResolver {
                 look = look.with(&item.slot, &item.name, &item.variant);
             }
             return Some(ResolvedLook {
-                has_loot: slots
-                    .iter()
-                    .any(|slot| slot.drop_at_death && look.item(&slot.slot).is_some()),
+                has_loot: slots.iter().any(|slot| {
+                    slot.drop_at_death && slot.may_be_empty && look.item(&slot.slot).is_some()
+                }),
                 look,
                 items: fitted,
                 models: items.worn.into_iter().map(|item| item.model).collect(),

@@ -17,7 +17,7 @@ use super::{
     reactions::Reactions,
     relocation::MIN_SCALE,
     settings::{Freeze, LimbStrength},
-    shapes::{LimbHit, Shapes},
+    shapes::{self, LimbHit, Shapes},
     suspend::Suspended,
 };
 use crate::{
@@ -160,6 +160,8 @@ struct RagdollRuntime {
     /// out of the graph, they must be brought back. It is atomic because queries take `&self`,
     /// since they read the graph that the script is in.
     has_given_bones: std::sync::atomic::AtomicBool,
+    /// Whether it is on a hidden character that a Crowd is getting ready.
+    is_backstage: bool,
     problems: Problems<Topic>,
 }
 
@@ -328,7 +330,7 @@ impl RagdollController {
         math::position(&to_world)
     }
 
-    /// The first limb that a ray meets.
+    /// The first limb that a ray meets. A ray that is not made of numbers meets none.
     pub fn cast_ray(
         &self,
         graph: &Graph,
@@ -336,6 +338,16 @@ impl RagdollController {
         direction: Vec3,
         max_distance: f32,
     ) -> Option<LimbHit> {
+        let direction = math::direction(direction)
+            .filter(|_| math::is_finite(&origin) && max_distance >= 0.0)?;
+        let body = &self.runtime.body;
+        if let Some(skeleton) = &body.skeleton
+            && !body.has_replaced_model(graph)
+            && shapes::is_clear_of_ray(graph, skeleton, origin, direction, max_distance)
+        {
+            return None;
+        }
+
         let shapes = self.shapes(graph).ok()?;
         let hit = shapes.cast_ray(graph, origin, direction, max_distance)?;
         self.note_given_bones();
@@ -384,6 +396,15 @@ impl RagdollController {
         self.read_body(graph, |body| {
             body.shapes(graph, &self.limbs, &self.made_for)
         })
+    }
+
+    /// Keeps `blast_all` and `cast_ray_all` from reaching it, while a Crowd has its character hidden.
+    pub(crate) fn set_backstage(&mut self, is_backstage: bool) {
+        self.runtime.is_backstage = is_backstage;
+    }
+
+    pub(super) fn is_backstage(&self) -> bool {
+        self.runtime.is_backstage
     }
 
     /// Lends what is known of the body. A script that has not started yet, as just after a load,

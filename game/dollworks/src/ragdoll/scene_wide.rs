@@ -16,7 +16,9 @@ pub fn blast_all(graph: &mut Graph, blast: Blast) {
         if !node.has_scripts_assigned() || !node.is_globally_enabled() {
             continue;
         }
-        if let Some(controller) = node.try_get_script_mut::<RagdollController>() {
+        if let Some(controller) = node.try_get_script_mut::<RagdollController>()
+            && !controller.is_backstage()
+        {
             controller.blast(blast);
         }
         if let Some(crowd) = node.try_get_script_mut::<Crowd>() {
@@ -36,9 +38,11 @@ pub fn cast_ray_all(
     max_distance: f32,
     except: Handle<Node>,
 ) -> Option<(Handle<Node>, LimbHit)> {
-    let (character, controller, hit) = mortals(graph)
-        .filter(|&(character, _)| character != except)
-        .filter_map(|(character, controller)| {
+    let mortals = mortals(graph);
+    let (character, controller, hit) = mortals
+        .iter()
+        .filter(|&&(character, _)| character != except)
+        .filter_map(|&(character, controller)| {
             let hit = controller.cast_ray(graph, origin, direction, max_distance)?;
             Some((character, controller, hit))
         })
@@ -47,8 +51,9 @@ pub fn cast_ray_all(
     // A wall is whatever the character's limbs would hit, apart from the capsules of characters.
     // `level` has the collision groups of those limbs. A shape that the ray starts in has a `toi` of 0.
     let is_on_character = |collider: Handle<Node>| {
-        let mut characters = mortals(graph)
-            .map(|(character, _)| character)
+        let mut characters = mortals
+            .iter()
+            .map(|&(character, _)| character)
             .chain([except]);
         characters.any(|character| capsule::is_collider_of(graph, collider, character))
     };
@@ -58,9 +63,13 @@ pub fn cast_ray_all(
 }
 
 /// Each enabled node that has a ragdoll, with its controller.
-fn mortals(graph: &Graph) -> impl Iterator<Item = (Handle<Node>, &RagdollController)> {
+fn mortals(graph: &Graph) -> Vec<(Handle<Node>, &RagdollController)> {
     graph
         .pair_iter()
-        .filter(|(_, node)| node.is_globally_enabled())
-        .filter_map(|(character, node)| Some((character, node.try_get_script()?)))
+        .filter(|(_, node)| node.has_scripts_assigned() && node.is_globally_enabled())
+        .filter_map(|(character, node)| {
+            Some((character, node.try_get_script::<RagdollController>()?))
+        })
+        .filter(|(_, controller)| !controller.is_backstage())
+        .collect()
 }

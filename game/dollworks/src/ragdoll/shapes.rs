@@ -16,6 +16,7 @@ use dollworks_core::{
 };
 use fyrox::{
     core::pool::Handle,
+    graph::SceneGraph,
     scene::{graph::Graph, node::Node},
 };
 use std::{f32::consts::TAU, sync::Arc};
@@ -80,7 +81,7 @@ impl Shapes {
             .collect()
     }
 
-    /// The first limb that a ray hits. An invalid ray hits none.
+    /// The first limb that a ray hits. `direction` is a unit vector.
     pub fn cast_ray(
         &self,
         graph: &Graph,
@@ -89,19 +90,6 @@ impl Shapes {
         max_distance: f32,
     ) -> Option<LimbHit> {
         let Self { skeleton, plan } = self;
-        let direction = math::direction(direction)?;
-        let is_valid = math::is_finite(&origin) && max_distance >= 0.0;
-        if !is_valid {
-            return None;
-        }
-
-        let (centre, radius) = skeleton.world_bounding_sphere(graph);
-        let distance_to_nearest = (centre - origin).dot(&direction).clamp(0.0, max_distance);
-        let nearest_on_ray = origin + direction * distance_to_nearest;
-        if (nearest_on_ray - centre).norm() > BROADPHASE_RADII * radius {
-            return None;
-        }
-
         let pose = runner::true_pose(graph, skeleton, Feet::Planted);
         let (distance, bone) = plan.cast_ray(&pose, origin, direction, max_distance)?;
         Some(LimbHit {
@@ -139,6 +127,24 @@ impl Shapes {
         let bind_to_world = pose[hips.bone] * hips.inverse_bind;
         [Vec3::y(), Vec3::z()].map(|axis| bind_to_world.transform_vector(&(stance * axis)))
     }
+}
+
+/// Whether a ray passes too far from a body to hit it. This reads one bone, where a test against the
+/// limbs reads all. It is false for a body that has lost that bone.
+pub(super) fn is_clear_of_ray(
+    graph: &Graph,
+    skeleton: &Skeleton,
+    origin: Vec3,
+    direction: Vec3,
+    max_distance: f32,
+) -> bool {
+    if !graph.is_valid_handle(skeleton.centre_node()) && skeleton.packed(graph).is_none() {
+        return false;
+    }
+    let (centre, radius) = skeleton.world_bounding_sphere(graph);
+    let distance_to_nearest = (centre - origin).dot(&direction).clamp(0.0, max_distance);
+    let nearest_on_ray = origin + direction * distance_to_nearest;
+    (nearest_on_ray - centre).norm() > BROADPHASE_RADII * radius
 }
 
 /// The path in the world of a point half a limb's length from its joint, as the limb goes round the

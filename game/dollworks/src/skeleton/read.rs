@@ -15,6 +15,7 @@ use dollworks_core::rig::{
 use fyrox::{
     core::pool::Handle,
     fxhash::FxHashMap,
+    graph::SceneGraph,
     scene::{graph::Graph, mesh::Mesh, node::Node, pivot::Pivot},
 };
 use std::sync::Arc;
@@ -184,13 +185,18 @@ fn read_joints(
 }
 
 /// If the node is only an alias of its parent bone, returns the index of that bone.
+fn aliased_bone(graph: &Graph, handle: Handle<Node>, indices: &BoneIndices) -> Option<usize> {
+    indices.get(&aliased_node(graph, handle)?).copied()
+}
+
+/// If the node is only an alias of its parent bone, returns that parent.
 ///
 /// A node holds one inverse bind matrix. So for a bone that two skins bind differently, the engine
 /// adds a child with a name such as `Bone:1` to hold the second.
-fn aliased_bone(graph: &Graph, handle: Handle<Node>, indices: &BoneIndices) -> Option<usize> {
-    let node = &graph[handle];
+pub(super) fn aliased_node(graph: &Graph, handle: Handle<Node>) -> Option<Handle<Node>> {
+    let node = graph.try_get_node(handle).ok()?;
     let (bone_name, skin_number) = node.name().rsplit_once(':')?;
-    let parent = *indices.get(&node.parent())?;
-    let is_alias = bone_name == graph[node.parent()].name() && skin_number.parse::<u32>().is_ok();
-    is_alias.then_some(parent)
+    skin_number.parse::<u32>().ok()?;
+    let parent = graph.try_get_node(node.parent()).ok()?;
+    (bone_name == parent.name()).then_some(node.parent())
 }

@@ -434,7 +434,12 @@ fn rigs_in_same_file(graph: &Graph, body: &Armature, armatures: &[Armature]) -> 
 /// Whether two bone palettes belong to one body: they share a bone, or they are different parts of a
 /// humanoid. An exporter may list only the bones that a mesh uses, such as the legs for trousers.
 fn are_of_one_body(graph: &Graph, bones: &[Handle<Node>], other_bones: &[Handle<Node>]) -> bool {
-    if bones.iter().any(|bone| other_bones.contains(bone)) {
+    let true_bone = |&bone: &Handle<Node>| read::aliased_node(graph, bone).unwrap_or(bone);
+    let true_bones: FxHashSet<_> = bones.iter().map(true_bone).collect();
+    if other_bones
+        .iter()
+        .any(|bone| true_bones.contains(&true_bone(bone)))
+    {
         return true;
     }
     let roles_of = |bones: &[Handle<Node>]| -> FxHashSet<Role> {

@@ -1,6 +1,6 @@
 //! Keeps a member on the ground and out of walls, with few rays.
 //!
-//! A probe finds the ground under the member and the wall ahead of it. Both then count as endless
+//! A probe finds the ground under the member and the walls that it may meet. All then count as endless
 //! planes, until it has gone a certain way or has turned. Y is up, and lengths are in metres.
 
 use crate::{
@@ -31,11 +31,19 @@ struct Plane {
     normal: Vec3,
 }
 
+impl Plane {
+    /// How far a position is in front of it.
+    fn gap_to(&self, position: Vec3) -> f32 {
+        (position - self.point).dot(&self.normal)
+    }
+}
+
 /// What one member knows of the level around it. The default knows nothing, and probes at once.
 #[derive(Clone, Copy, Default)]
 pub struct Footing {
     ground: Option<Plane>,
-    wall: Option<Plane>,
+    /// The wall ahead, the two that it might slide along that into, and the one that it was last beside.
+    walls: [Option<Plane>; 4],
     /// The unit direction of the last probe, or zero if the member stood still.
     heading: Vec3,
     /// How much further the member may go before the next probe.
@@ -71,19 +79,14 @@ impl Footing {
             self.probe(position, step, radius, probe_distance.max(length), cast_ray);
         }
 
-        let mut next = position + step;
-        if let Some(wall) = self.wall {
-            let gap = (next - wall.point).dot(&wall.normal);
-            // One that is too near already is only kept from going nearer.
-            next += wall.normal * (radius - gap).clamp(0.0, length);
-        }
+        let mut next = self.slide(position, step, radius);
         next.y = self.height_at(position, next, dt);
         next
     }
 
     /// Moves all that it knows of the level, as when the game shifts its origin.
     pub fn shift(&mut self, offset: Vec3) {
-        for plane in [&mut self.ground, &mut self.wall].into_iter().flatten() {
+        for plane in self.walls.iter_mut().chain([&mut self.ground]).flatten() {
             plane.point += offset;
         }
         self.has_level_jumped = offset.norm() > STEP_HEIGHT;
@@ -102,6 +105,22 @@ impl Footing {
     /// The unit normal of its ground.
     pub fn ground_normal(&self) -> Vec3 {
         self.ground.map_or(Vec3::y(), |ground| ground.normal)
+    }
+
+    /// Where a step ends, once it has slid along the walls.
+    fn slide(&self, position: Vec3, step: Vec3, radius: f32) -> Vec3 {
+        /// How much nearer to a wall than its radius a member may be pushed, by another wall.
+        const SLACK: f32 = 0.01;
+
+        let mut walls = self.walls.iter().flatten();
+        let mut next = position + step;
+        for wall in walls.clone() {
+            // One that is too near already is only kept from going nearer.
+            next += wall.normal * (radius - wall.gap_to(next)).clamp(0.0, step.norm());
+        }
+        let is_wedged =
+            walls.any(|wall| wall.gap_to(next) < wall.gap_to(position).min(radius - SLACK));
+        if is_wedged { position } else { next }
     }
 
     fn probe(&mut self, position: Vec3, step: Vec3, radius: f32, distance: f32, cast_ray: CastRay) {
@@ -124,19 +143,24 @@ impl Footing {
             return;
         }
 
-        // The ray is long enough to find a wall that the member meets at a slant.
-        let along_ground = math::perpendicular_part(self.heading, self.ground_normal()).normalize();
-        let hit = cast_ray(
-            position + Vec3::y() * STEP_HEIGHT,
-            along_ground,
-            distance + 4.0 * radius,
-        );
-        self.wall = hit
-            .filter(|hit| hit.normal.y.abs() < MIN_GROUND_NORMAL_Y)
-            .map(|hit| Plane {
+        let ground_normal = self.ground_normal();
+        let find_wall = |direction: Vec3| {
+            let along_ground = math::direction(math::perpendicular_part(direction, ground_normal))?;
+            // The ray is long enough to find a wall that the member meets at a slant.
+            let length = distance + 4.0 * radius;
+            let hit = cast_ray(position + Vec3::y() * STEP_HEIGHT, along_ground, length)?;
+            (hit.normal.y.abs() < MIN_GROUND_NORMAL_Y).then(|| Plane {
                 point: hit.position,
                 normal: math::perpendicular_part(hit.normal, Vec3::y()).normalize(),
-            });
+            })
+        };
+        let ahead = find_wall(self.heading);
+        let [in_left_corner, in_right_corner] = [Vec3::y(), -Vec3::y()]
+            .map(|axis| ahead.and_then(|wall| find_wall(wall.normal.cross(&axis))));
+        let beside = (self.walls.iter().flatten())
+            .min_by(|a, b| a.gap_to(position).total_cmp(&b.gap_to(position)))
+            .and_then(|nearest| find_wall(-nearest.normal));
+        self.walls = [ahead, in_left_corner, in_right_corner, beside];
     }
 
     /// The height of a member that goes from one position to above or below another.
@@ -232,6 +256,56 @@ mod tests {
             let (path, _) = walk(|_| (0.0, 0.0), 5.0, probe_distance);
             assert!(path.iter().all(|position| position.x < 5.0 - RADIUS + 1e-3));
             assert!(path[599].x > 4.6);
+        }
+    }
+
+    #[test]
+    fn it_never_leaves_a_room_through_a_corner() {
+        /// The distance from the middle of the room to each wall.
+        const HALF_WIDTH: f32 = 4.0;
+
+        let toward =
+            |turns: f32| math::Quat::new(Vec3::y() * turns * std::f32::consts::TAU) * Vec3::x();
+        for wall_count in [3, 4, 6] {
+            let outward: Vec<Vec3> = (0..wall_count)
+                .map(|wall| toward(wall as f32 / wall_count as f32))
+                .collect();
+            let cast_ray = |origin: Vec3, direction: Vec3, length: f32| {
+                let walls = outward.iter().map(|&outward| (outward, HALF_WIDTH));
+                walls
+                    .chain([(-Vec3::y(), 0.0)])
+                    .filter(|(outward, _)| outward.dot(&direction) > 1e-6)
+                    .map(|(outward, offset)| {
+                        let distance = (offset - outward.dot(&origin)) / outward.dot(&direction);
+                        RayHit {
+                            position: origin + direction * distance,
+                            normal: -outward,
+                            distance,
+                        }
+                    })
+                    .filter(|hit| (0.0..length).contains(&hit.distance))
+                    .min_by(|a, b| a.distance.total_cmp(&b.distance))
+            };
+
+            for (degrees, probe_distance) in (0..360).zip([0.25, 1.0, 2.5].into_iter().cycle()) {
+                let mut footing = Footing::default();
+                let mut position = Vec3::zeros();
+                for tick in 0..1200 {
+                    // It sways, as one does that is jostled.
+                    let sway = 20.0 * (tick as f32 * DT).sin();
+                    let step = toward((degrees as f32 + sway) / 360.0) * 1.4 * DT;
+                    position =
+                        footing.advance(position, step, RADIUS, DT, probe_distance, &cast_ray);
+                }
+                let furthest_out = outward
+                    .iter()
+                    .map(|outward| outward.dot(&position))
+                    .fold(0.0, f32::max);
+                assert!(
+                    (HALF_WIDTH - 2.0 * RADIUS..HALF_WIDTH).contains(&furthest_out),
+                    "{wall_count} walls, {degrees} degrees: {position}"
+                );
+            }
         }
     }
 

@@ -36,8 +36,10 @@ const WARM_UP_TICKS: u32 = 15;
 const MOVING_WARM_UP_TICKS: u32 = 50;
 /// The most characters that are spawned in one tick.
 const SPAWNS_PER_TICK: usize = 2;
-/// The most corpses that are characters at once only in order to drop their loot.
-const MAX_LOOTED_AT_ONCE: usize = 4;
+/// The most corpses that are becoming characters at once only in order to drop their loot.
+const MAX_WARMING_UP_FOR_LOOT: usize = 4;
+/// A character that is further than this from its member, in metres, has been moved by the game.
+const MAX_DRIFT: f32 = 0.1;
 /// A character counts as this much nearer than it is, so that it does not go back and forth.
 const DISTANCE_HYSTERESIS: f32 = 0.8;
 
@@ -116,7 +118,7 @@ impl NearRules {
 }
 
 /// Takes in what the game and the physics have done to the characters since the last tick.
-pub(super) fn follow_characters(
+pub(super) fn read_back_characters(
     tick: &mut CrowdTick,
     promotions: &mut Vec<Promotion>,
     roster: &mut Roster,
@@ -142,7 +144,7 @@ pub(super) fn follow_characters(
         if promotion.is_shown {
             state.character = promotion.instance.character;
             let was_dead = state.action.is_dead();
-            promotion.follow_character(graph, state, bodies);
+            promotion.read_back_character(graph, state, bodies);
             if state.action.is_dead() && !was_dead {
                 tick.announce(promotion.member, CrowdChange::Died);
             }
@@ -152,7 +154,7 @@ pub(super) fn follow_characters(
 }
 
 /// Spawns, shows, moves and removes characters, so that those in `wanted` have one and no others do.
-/// `looted` lists the corpses that need one only to drop their loot.
+/// `owing_loot` lists the corpses that need one only to drop their loot.
 pub(super) fn update(
     tick: &mut CrowdTick,
     promotions: &mut Vec<Promotion>,
@@ -160,9 +162,9 @@ pub(super) fn update(
     dresser: &mut Dresser,
     prefab: &ModelResource,
     mut wanted: Vec<Member>,
-    looted: &[Member],
+    owing_loot: &[Member],
 ) {
-    wanted.extend(looted.iter().take(MAX_LOOTED_AT_ONCE));
+    wanted.extend(owing_loot.iter().take(MAX_WARMING_UP_FOR_LOOT));
     let lacks_character = |member: &&Member| {
         promotions
             .iter()
@@ -256,7 +258,7 @@ impl Promotion {
             self.ticks_hidden >= MOVING_WARM_UP_TICKS
         };
         if is_in_place {
-            graph[self.instance.root].set_visibility(true);
+            self.instance.set_shown(graph, true);
             self.is_shown = true;
             state.character = self.instance.character;
             tick.announce(self.member, CrowdChange::BecameCharacter(state.character));
@@ -294,7 +296,8 @@ impl Promotion {
             self.give_place(graph, state, body);
             self.give_clip(graph, state);
         }
-        if is_wanted || !self.is_at_ease(graph) || !self.has_given_look(graph, state, dresser) {
+        if is_wanted || !self.is_at_ease(graph) || !self.hand_look_to_member(graph, state, dresser)
+        {
             return true;
         }
         let Some(body) = state.body(&dresser.bodies) else {
@@ -337,7 +340,7 @@ impl Promotion {
 
     /// Has the member put on the character's look, and returns whether it wears that by now. It never
     /// does if the character has an item that is not in the catalog.
-    fn has_given_look(
+    fn hand_look_to_member(
         &mut self,
         graph: &Graph,
         state: &mut MemberState,
@@ -367,12 +370,12 @@ impl Promotion {
     }
 
     /// Gives the member the place and the state that its character has.
-    fn follow_character(&mut self, graph: &Graph, state: &mut MemberState, bodies: &[Body]) {
+    fn read_back_character(&mut self, graph: &Graph, state: &mut MemberState, bodies: &[Body]) {
         let Some(ragdoll) = self.instance.script::<RagdollController>(graph) else {
             return;
         };
         if ragdoll.is_dead() {
-            state.action = Action::Lying(Box::default());
+            state.action = Action::DeadAsCharacter;
             state.velocity = Vec3::zeros();
             state.teleport(ragdoll.centre(graph));
             self.agreed_place = None;
@@ -395,7 +398,11 @@ impl Promotion {
                 state.wanted_yaw = yaw;
             }
             state.yaw = yaw;
-            state.position = math::position(&placement);
+            let position = math::position(&placement);
+            if (position - state.position).norm() > MAX_DRIFT {
+                state.teleport(position);
+            }
+            state.position = position;
             self.agreed_place = Some((state.position, state.yaw));
         }
     }

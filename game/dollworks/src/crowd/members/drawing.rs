@@ -146,7 +146,7 @@ impl Drawing {
                 let any_tolerance = 0.0;
                 let part = self.batcher.part(garment.style);
                 garment.finest_level = part
-                    .level_within(any_tolerance, pass.blurred_error / body.model_scale)
+                    .level_within(any_tolerance, pass.error_hidden_by_blur / body.model_scale)
                     .unwrap_or(0);
             }
         }

@@ -5,7 +5,7 @@
 
 use super::{
     body::Body,
-    member::{LookOrder, Member},
+    member::{Action, LookOrder, Member},
     playhead::Playhead,
     prototype::Prototype,
     roster::Roster,
@@ -277,8 +277,13 @@ impl Dresser {
                 problems.report(problem);
             }
             match &state.costume {
-                None => state.playhead = Playhead::starting_at(member.chance()),
-                Some(old) if old.body != body => state.playhead.change_body(),
+                None => state.playhead = Playhead::starting_at(member.variation()),
+                Some(old) if old.body != body => {
+                    state.playhead.change_body();
+                    if matches!(state.action, Action::Lying(_)) {
+                        state.lie_in_recorded_pose();
+                    }
+                }
                 Some(_) => {}
             }
             state.look = LookOrder::Exact(resolved.look.to_string().into());

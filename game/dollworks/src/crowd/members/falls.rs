@@ -94,8 +94,8 @@ impl Recording {
 
 impl Fall {
     /// Chooses the fall for a member with this `yaw` that is thrown at `velocity`. Also returns the yaw
-    /// at which that goes just the way of the push. `chance` is any number from -1 to 1.
-    pub fn choose(yaw: f32, velocity: Vec3, chance: f32) -> (Self, f32) {
+    /// at which that goes just the way of the push. `variation` is any number from -1 to 1.
+    pub fn choose(yaw: f32, velocity: Vec3, variation: f32) -> (Self, f32) {
         let speed = velocity.norm();
         let mismatch = |index: usize| (SPEEDS[index] / speed).ln().abs();
         let speed_index = (0..SPEEDS.len())
@@ -107,21 +107,32 @@ impl Fall {
         let push_yaw = if has_heading {
             velocity.x.atan2(velocity.z)
         } else {
-            chance * TAU / 2.0
+            variation * TAU / 2.0
         };
         // Neighbours get much the same push, and would otherwise lie alike.
-        let direction = ((push_yaw - yaw) / direction_yaw(1) + DIRECTION_VARIETY * chance)
+        let direction = ((push_yaw - yaw) / direction_yaw(1) + DIRECTION_VARIETY * variation)
             .round()
             .rem_euclid(DIRECTIONS as f32) as usize;
 
         let fall = Self {
             recording: speed_index * DIRECTIONS + direction,
             progress: 0.0,
-            rate: (1.0 + RATE_VARIETY * chance) / SECONDS_PER_POSE,
+            rate: (1.0 + RATE_VARIETY * variation) / SECONDS_PER_POSE,
             travel_scale: (speed / SPEEDS[speed_index])
                 .clamp(1.0 / MAX_TRAVEL_SCALE, MAX_TRAVEL_SCALE),
         };
         (fall, push_yaw - direction_yaw(direction))
+    }
+
+    /// A fall that is over, for a corpse that has no pose of its own.
+    pub fn over() -> Self {
+        Self {
+            recording: 0,
+            // The first call of `advance` brings this down to the last pose.
+            progress: f32::from(u16::MAX),
+            rate: 0.0,
+            travel_scale: 0.0,
+        }
     }
 
     /// Moves on by `dt` seconds, and returns how far the hips go, in the member's own space.

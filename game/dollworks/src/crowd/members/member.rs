@@ -1,6 +1,11 @@
 //! One member of a crowd: what is saved of it, and what is worked out while the game runs.
 
-use super::{body::Body, falls::Fall, playhead::Playhead, wardrobe::Costume};
+use super::{
+    body::Body,
+    falls::Fall,
+    playhead::{Playhead, Showing},
+    wardrobe::Costume,
+};
 use crate::{
     equipment::Look,
     math::{Quat, Vec3},
@@ -31,7 +36,7 @@ pub struct Member {
 
 impl Member {
     /// A number from 0 to 1 that is its own. Those of members that were added in turn lie far apart.
-    pub(super) fn chance(self) -> f32 {
+    pub(super) fn variation(self) -> f32 {
         /// The fractional part of the golden ratio.
         const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
 
@@ -88,6 +93,8 @@ pub(super) enum Action {
     Fallen(Fall),
     /// It lies as its character did. This is a matrix for each bone, in the member's own space.
     Lying(Box<[[f32; 12]]>),
+    /// It is dead, and its character has the pose.
+    DeadAsCharacter,
 }
 
 impl Action {
@@ -177,7 +184,7 @@ impl MemberState {
             Action::Moving | Action::Playing(_) => true,
             Action::Struck { .. } => false,
             Action::Fallen(fall) => fall.is_over(&body.falls) && !self.is_sliding(),
-            Action::Lying(_) => !self.is_sliding(),
+            Action::Lying(_) | Action::DeadAsCharacter => !self.is_sliding(),
         })
     }
 
@@ -221,6 +228,14 @@ impl MemberState {
             self.footing.launch(push.y);
         }
         was_alive
+    }
+
+    /// Has a corpse lie on the ground under it, in the last pose of a recorded fall.
+    pub fn lie_in_recorded_pose(&mut self) {
+        self.action = Action::Fallen(Fall::over());
+        self.playhead.show(Showing::Death);
+        self.playhead.cut();
+        self.teleport(self.position);
     }
 
     /// Puts it somewhere else, where it knows nothing of the level.

@@ -14,6 +14,7 @@ use fyrox::{
     resource::model::{ModelResource, ModelResourceExtension},
     scene::{
         Scene,
+        base::SceneNodeId,
         collider::Collider,
         graph::Graph,
         node::Node,
@@ -31,6 +32,8 @@ pub(super) struct PrefabInstance {
     pub root: Handle<Node>,
     /// The node at or under that which has the character's scripts.
     pub character: Handle<Node>,
+    /// Tells its root from the node that has the same handle in another graph.
+    root_id: SceneNodeId,
 }
 
 impl PrefabInstance {
@@ -46,8 +49,6 @@ impl PrefabInstance {
             graph[root].set_name(name);
             graph.link_nodes(model, root);
         }
-        graph[root].set_visibility(false);
-
         let character = graph
             .find(root, &mut is_character)
             .map_or(root, |(node, _)| node);
@@ -55,8 +56,22 @@ impl PrefabInstance {
         add_if_missing::<Locomotion>(graph, root, character);
         add_if_missing::<ClipPlayer>(graph, root, character);
         add_if_missing::<RagdollController>(graph, root, character);
+        let instance = Self {
+            root,
+            character,
+            root_id: graph[root].instance_id(),
+        };
+        instance.set_shown(graph, false);
         graph.update_hierarchical_data_for_descendants(root);
-        Self { root, character }
+        instance
+    }
+
+    /// Shows it, or hides it from the eye and from shots and blasts.
+    pub fn set_shown(&self, graph: &mut Graph, is_shown: bool) {
+        graph[self.root].set_visibility(is_shown);
+        if let Some(ragdoll) = self.script_mut::<RagdollController>(graph) {
+            ragdoll.set_backstage(!is_shown);
+        }
     }
 
     /// The first script of this type at or under its root.
@@ -77,6 +92,12 @@ impl PrefabInstance {
         }
         let (node, _) = graph.find(self.root, &mut |node| node.has_script::<T>())?;
         Some(node)
+    }
+
+    /// Whether it is in this graph.
+    pub fn is_in(&self, graph: &Graph) -> bool {
+        let root = graph.try_get_node(self.root);
+        root.is_ok_and(|root| root.instance_id() == self.root_id)
     }
 
     /// Whether it wears its look, and has its clips.

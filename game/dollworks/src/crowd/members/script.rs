@@ -78,7 +78,7 @@ pub struct Crowd {
     pub(super) roster: Roster,
     /// The members that are full characters, or are becoming so.
     #[reflect(hidden)]
-    promotions: Promotions,
+    promotions: Vec<Promotion>,
     /// Whether Count members have been placed.
     #[reflect(hidden)]
     has_placed: bool,
@@ -86,18 +86,6 @@ pub struct Crowd {
     #[visit(skip)]
     #[reflect(hidden)]
     pub(super) state: Runtime<CrowdState>,
-}
-
-/// A copy of a crowd has none of these, since the characters belong to the original.
-#[derive(Debug, Default, Visit)]
-struct Promotions {
-    list: Vec<Promotion>,
-}
-
-impl Clone for Promotions {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
 }
 
 /// What a crowd works out while the game runs.
@@ -114,6 +102,8 @@ pub(super) struct CrowdState {
     calls: Vec<(Member, CharacterCall)>,
     /// The members that have died since the last update.
     deaths: Vec<Member>,
+    /// Whether it has started. Until then, a copy's promotions may be those of its original.
+    has_started: bool,
     /// Whether it is in an editor preview, and only checks its settings.
     is_still: bool,
     setting_problems: Problems,
@@ -164,7 +154,7 @@ impl Default for Crowd {
             spacing: 0.6.into(),
             level: BitMask::all().without(LIMB_GROUP_BIT).into(),
             roster: Roster::default(),
-            promotions: Promotions::default(),
+            promotions: Vec::new(),
             has_placed: false,
             state: Runtime::default(),
         }
@@ -174,7 +164,7 @@ impl Default for Crowd {
 /// Positions and directions are in the world. A call for a member that has been removed does nothing.
 impl Crowd {
     /// Adds a member with its feet at a position. It is drawn once its look has been built, standing on
-    /// the ground under there.
+    /// the ground under there. The look's shape is rounded to steps of 50, apart from its height.
     pub fn add(&mut self, position: Vec3, look: &Look) -> Member {
         self.add_member(position, LookOrder::Exact(look.to_string().into()))
     }
@@ -269,7 +259,7 @@ impl Crowd {
         self.roster.get(member)?.exact_look()
     }
 
-    /// Gives a member another look. It keeps the old one until the new one has been built.
+    /// Gives a member another look, rounded as in [`Self::add`]. It keeps the old one until the new one has been built.
     pub fn set_look(&mut self, member: Member, look: &Look) {
         if let Some(state) = self.roster.get_mut(member) {
             state.look = LookOrder::Exact(look.to_string().into());
@@ -296,7 +286,7 @@ impl Crowd {
 
     /// The member that a full character stands for.
     pub fn member_of(&self, character: Handle<Node>) -> Option<Member> {
-        characters::member_of(&self.promotions.list, character)
+        characters::member_of(&self.promotions, character)
     }
 
     /// Whether a member has died.
@@ -404,6 +394,26 @@ impl Crowd {
         &self.state.problems
     }
 
+    /// Where its Count members are placed, as offsets from its node. They stand on a grid that fills the
+    /// Area, each a little off its place.
+    pub fn starting_places(&self) -> impl Iterator<Item = Vec3> + use<> {
+        let (count, area) = (*self.count as usize, *self.area);
+        let aspect = (area.x + f32::EPSILON) / (area.y + f32::EPSILON);
+        let columns = ((count as f32 * aspect).sqrt().round() as usize).clamp(1, count.max(1));
+        let cells = Vector2::new(columns as f32, count.div_ceil(columns) as f32);
+
+        let mut random = StdRng::seed_from_u64(*self.seed);
+        (0..count).map(move |index| {
+            let cell = Vector2::new((index % columns) as f32, (index / columns) as f32);
+            let jitter = Vector2::from_fn(|_, _| {
+                0.5 + random.gen_range(-PLACEMENT_JITTER..PLACEMENT_JITTER)
+            });
+            let place =
+                ((cell + jitter).component_div(&cells) - Vector2::repeat(0.5)).component_mul(&area);
+            Vec3::new(place.x, 0.0, place.y)
+        })
+    }
+
     /// Makes the script only check its settings, for the editor's previews.
     #[doc(hidden)]
     pub fn set_still(&mut self) {
@@ -493,7 +503,6 @@ impl Crowd {
     fn ragdoll_of<'a>(&self, graph: &'a Graph, member: Member) -> Option<&'a RagdollController> {
         let promotion = self
             .promotions
-            .list
             .iter()
             .find(|promotion| promotion.member == member)?;
         promotion.instance.script(graph)
@@ -515,7 +524,7 @@ impl Crowd {
 
         let state = &mut *self.state;
         let roster = &mut self.roster;
-        let promotions = &mut self.promotions.list;
+        let promotions = &mut self.promotions;
         state.dresser.update(
             tick,
             roster,
@@ -523,7 +532,7 @@ impl Crowd {
             &self.characters,
             &mut state.member_problems,
         );
-        characters::follow_characters(tick, promotions, roster, &state.dresser.bodies);
+        characters::read_back_characters(tick, promotions, roster, &state.dresser.bodies);
 
         state.cameras.update(&tick.scene.graph, Node::is_camera);
         let near_rules = NearRules {
@@ -561,7 +570,7 @@ impl Crowd {
             &mut state.dresser,
             &prefab,
             wanted_characters,
-            &wanted.looted,
+            &wanted.owing_loot,
         );
         for member in state.deaths.drain(..) {
             tick.announce(member, CrowdChange::Died);
@@ -621,30 +630,17 @@ impl Crowd {
         }
     }
 
-    /// Adds Count members in the Area, once. They stand on a grid, each a little off its place.
+    /// Adds Count members in the Area, once.
     fn place_members(&mut self, tick: &CrowdTick) {
         if self.has_placed || (*self.count > 0 && !self.state.setting_problems.list().is_empty()) {
             return;
         }
         self.has_placed = true;
 
-        let count = *self.count as usize;
-        let aspect = (self.area.x + f32::EPSILON) / (self.area.y + f32::EPSILON);
-        let columns = ((count as f32 * aspect).sqrt().round() as usize).clamp(1, count.max(1));
-        let cells = Vector2::new(columns as f32, count.div_ceil(columns) as f32);
         let to_world = math::isometry(&math::world_transform(&tick.scene.graph, tick.crowd));
-
-        let mut random = StdRng::seed_from_u64(*self.seed);
-        let first_seed: u64 = random.r#gen();
-        for index in 0..count {
-            let cell = Vector2::new((index % columns) as f32, (index / columns) as f32);
-            let jitter = Vector2::from_fn(|_, _| {
-                0.5 + random.gen_range(-PLACEMENT_JITTER..PLACEMENT_JITTER)
-            });
-            let place = ((cell + jitter).component_div(&cells) - Vector2::repeat(0.5))
-                .component_mul(&self.area);
-            let position =
-                to_world.translation.vector + to_world.rotation * Vec3::new(place.x, 0.0, place.y);
+        let first_seed: u64 = StdRng::seed_from_u64(*self.seed).r#gen();
+        for (index, place) in self.starting_places().enumerate() {
+            let position = to_world.translation.vector + to_world.rotation * place;
             let member = self.add_random(position, first_seed.wrapping_add(index as u64));
             self.face(member, to_world.rotation * Vec3::z());
         }
@@ -664,12 +660,31 @@ impl Crowd {
         }
     }
 
+    /// Has a copy of a crowd keep only the characters that were copied with it, as in a clone of the
+    /// whole scene. The others' members are drawn as members again.
+    fn forget_characters_of_original(&mut self, graph: &Graph) {
+        if self.promotions.is_empty() {
+            return;
+        }
+        // This script is not among them, since the engine takes it out of its node while it runs.
+        let other_crowds: Vec<&Self> = graph
+            .linear_iter()
+            .filter_map(|node| node.try_get_script())
+            .collect();
+        self.promotions.retain(|promotion| {
+            let root = promotion.instance.root;
+            promotion.instance.is_in(graph)
+                && other_crowds
+                    .iter()
+                    .all(|other| other.member_of(root).is_none())
+        });
+    }
+
     /// Gives the characters the calls that the game has made for their members.
     fn pass_on_calls(&mut self, graph: &mut Graph) {
         for (member, call) in self.state.calls.drain(..) {
             let Some(promotion) = self
                 .promotions
-                .list
                 .iter_mut()
                 .find(|promotion| promotion.member == member && promotion.is_shown)
             else {
@@ -711,13 +726,15 @@ impl ScriptTrait for Crowd {
         announce::allow_unheard::<CrowdEvent>(ctx);
         let graph = &mut ctx.scene.graph;
 
+        self.forget_characters_of_original(graph);
+        self.state.has_started = true;
+
         // A saved or copied crowd may bring along what was only half made.
         let prototypes =
             nodes::children_where(graph, &[ctx.handle], |node| node.tag() == Prototype::TAG);
         nodes::remove_all(graph, prototypes);
         for promotion in self
             .promotions
-            .list
             .extract_if(.., |promotion| !promotion.is_shown)
         {
             promotion.instance.remove(graph);
@@ -752,9 +769,12 @@ impl ScriptTrait for Crowd {
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
+        if !self.state.has_started {
+            return Ok(());
+        }
         let graph = &mut ctx.scene.graph;
         self.state.dresser.remove_prototypes(graph);
-        for promotion in &self.promotions.list {
+        for promotion in &self.promotions {
             promotion.instance.remove(graph);
         }
         Ok(())

@@ -82,7 +82,7 @@ pub(super) struct Wanted {
     pub near: Vec<NearMember>,
     pub summoned: Vec<Member>,
     /// The corpses that have loot to drop.
-    pub looted: Vec<Member>,
+    pub owing_loot: Vec<Member>,
 }
 
 /// Works out how each living member should step away from the others, if that is due in this tick.
@@ -176,7 +176,7 @@ pub(super) fn advance(
         if state.is_summoned && may_be_character() {
             wanted.summoned.push(member);
         } else if owes_loot && may_be_character() {
-            wanted.looted.push(member);
+            wanted.owing_loot.push(member);
         } else if let Some(distance) = distance {
             wanted
                 .near
@@ -211,7 +211,8 @@ impl Mover<'_> {
         self.turn(state);
         let velocity = state.velocity + state.sidestep;
         if state.character.is_some() && velocity == Vec3::zeros() {
-            // The game may be moving the character by itself.
+            // The game may be moving the character by itself, away from the ground that is known.
+            state.teleport(state.position);
             return 0.0;
         }
 
@@ -231,10 +232,20 @@ impl Mover<'_> {
             if body.falls.is_empty() {
                 return;
             }
-            let (fall, yaw) = Fall::choose(state.yaw, velocity.into(), 2.0 * member.chance() - 1.0);
+            let (fall, yaw) =
+                Fall::choose(state.yaw, velocity.into(), 2.0 * member.variation() - 1.0);
             state.action = Action::Fallen(fall);
             state.wanted_yaw = yaw;
             state.playhead.show(Showing::Death);
+        }
+        // A copy of a crowd lacks its characters, and a body's file may have got other bones since a save.
+        let has_lost_pose = match &state.action {
+            Action::DeadAsCharacter => true,
+            Action::Lying(matrices) => matrices.len() != body.baked.bones.count(),
+            _ => false,
+        };
+        if has_lost_pose {
+            state.lie_in_recorded_pose();
         }
         let speed = 0.0;
         state.playhead.advance(body, speed, self.dt);
