@@ -12,11 +12,12 @@ use crate::{
 use dollworks::{
     equipment::{Catalog, EquipmentManager, Outfit, Slot, SlotSettings},
     import,
+    math::Vec3,
     orbit_camera::OrbitCamera,
     problem::ProblemKind,
-    skeleton::{self, Skeleton},
+    skeleton::{Skeleton, Sunk},
     springs::Springs,
-    tooling::TermsOfUse,
+    tooling::{TermsOfUse, world_triangles},
 };
 use fyrox::{
     asset::collect_used_resources,
@@ -30,6 +31,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     error::Error,
     path::{Path, PathBuf},
+    thread::JoinHandle,
     time::Duration,
 };
 
@@ -51,6 +53,14 @@ struct Checker {
     item_tags: BTreeSet<String>,
     /// The tags that managers want or rule out, in lower case, each with a scene that names it.
     manager_tags: BTreeMap<String, String>,
+    /// The thread that measures the last item's fit while the next is tailored. It may give a warning.
+    measuring: Option<JoinHandle<Option<String>>>,
+}
+
+/// The triangles of a body and of an item on it, in the world.
+struct Fitting {
+    body: Vec<[Vec3; 3]>,
+    item: Vec<[Vec3; 3]>,
 }
 
 /// The settings of all the equipment managers that use one catalog, merged.
@@ -85,6 +95,7 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
     for (folder, usage) in checker.catalogs.clone() {
         fittings += checker.check_catalog(&folder, &usage);
     }
+    checker.finish_measuring();
     checker.check_tags();
 
     for warning in &checker.warnings {
@@ -113,6 +124,7 @@ impl Checker {
             held_slots: Vec::new(),
             item_tags: BTreeSet::new(),
             manager_tags: BTreeMap::new(),
+            measuring: None,
         }
     }
 
@@ -323,11 +335,11 @@ impl Checker {
                     // Collect this item's problems apart from the others.
                     let prefix = format!("on {}, ", character.name);
                     let earlier_problems = std::mem::take(&mut self.problems);
-                    let showing = self.try_on(&body, model, &slot, manager, &prefix);
+                    let fitting = self.try_on(&body, model, &slot, manager, &prefix);
                     let item_problems = std::mem::replace(&mut self.problems, earlier_problems);
 
-                    if item_problems.is_empty() && showing > MAX_SHOWING_FRACTION {
-                        self.warn_of_showing(&prefix, &item.path, showing, usage);
+                    if let Some(fitting) = fitting.filter(|_| item_problems.is_empty()) {
+                        self.start_measuring(fitting, &prefix, &item.path, usage);
                     }
 
                     // A new body must not fail the check on items that were never made for it.
@@ -348,23 +360,43 @@ impl Checker {
         count
     }
 
-    /// Warns that the body shows through the fraction `showing` of an item.
-    fn warn_of_showing(&mut self, prefix: &str, item: &Path, showing: f32, usage: &CatalogUsage) {
+    /// Starts to measure how much of an item the body shows through.
+    fn start_measuring(
+        &mut self,
+        fitting: Fitting,
+        prefix: &str,
+        item: &Path,
+        usage: &CatalogUsage,
+    ) {
+        self.finish_measuring();
+        let subject = format!("{prefix}{}", item.display());
         let fix = if usage.tailor {
             "Model it for this body"
         } else {
             "Switch Tailor on"
         };
-        self.warnings.insert(format!(
-            "{prefix}{}: the body pokes through {:.0}% of it. {fix}, or rely on Hide Skin.",
-            item.display(),
-            showing * 100.0
-        ));
+        self.measuring = Some(std::thread::spawn(move || {
+            let showing = Sunk::measure(&fitting.body, &fitting.item).showing;
+            let percent = showing * 100.0;
+            (showing > MAX_SHOWING_FRACTION).then(|| {
+                format!("{subject}: the body pokes through {percent:.0}% of it. {fix}, or rely on Hide Skin.")
+            })
+        }));
+    }
+
+    /// Waits for the measurement that is under way, and records its warning.
+    fn finish_measuring(&mut self) {
+        if let Some(thread) = self.measuring.take() {
+            let warning = thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            self.warnings.extend(warning);
+        }
     }
 
     /// Puts an item on a body, in each of its variants, and records the problems after `prefix`.
     ///
-    /// Returns the fraction of the item through which the body shows, or 0 for a held item.
+    /// Returns what is needed to measure its fit, or `None` for a held item.
     fn try_on(
         &mut self,
         body: &ModelResource,
@@ -372,7 +404,7 @@ impl Checker {
         slot: &Slot,
         mut manager: EquipmentManager,
         prefix: &str,
-    ) -> f32 {
+    ) -> Option<Fitting> {
         let mut settings = self
             .held_slots
             .iter()
@@ -408,9 +440,9 @@ impl Checker {
         }
 
         if is_held {
-            0.0
+            None
         } else {
-            showing_fraction(self.stage.graph(), character)
+            fitting_on(self.stage.graph(), character)
         }
     }
 
@@ -451,16 +483,14 @@ fn is_humanoid(body: &ModelResource) -> bool {
         .is_ok_and(|skeleton| skeleton.rig.humanoid.is_complete())
 }
 
-/// The fraction of the worn item through which the character's body shows.
+/// Reads the character's body and the item that it wears.
 ///
 /// A body mesh that the item replaces or hides whole does not count. The other body meshes count
 /// as they were modelled, with no skin cut away.
-fn showing_fraction(graph: &Graph, character: Handle<Node>) -> f32 {
+fn fitting_on(graph: &Graph, character: Handle<Node>) -> Option<Fitting> {
     // The host is the skeleton of the character's body. Its `nodes` hold the body's meshes as well
     // as its bones.
-    let Ok(host) = Skeleton::of_host(graph, character) else {
-        return 0.0;
-    };
+    let host = Skeleton::of_host(graph, character).ok()?;
     let worn_meshes = graph[character]
         .try_get_script::<EquipmentManager>()
         .map_or(&[][..], EquipmentManager::meshes);
@@ -488,9 +518,10 @@ fn showing_fraction(graph: &Graph, character: Handle<Node>) -> f32 {
         })
         .collect();
 
-    // `sunk` measures how much of the item is inside the body, and `showing` is the fraction of its
-    // area that has skin over it.
-    skeleton::sunk(graph, &body_meshes, &item_meshes).showing
+    Some(Fitting {
+        body: world_triangles(graph, &body_meshes),
+        item: world_triangles(graph, &item_meshes),
+    })
 }
 
 /// Whether `worn` is the equipment manager's copy of `body_mesh`, going by its name.

@@ -10,7 +10,7 @@ pub use crate::{
     },
     import::terms::TermsOfUse,
     material::extra_draws::add_if_needed as add_extra_draws,
-    mesh::{Fitted, Fitting, Masks, wear_held, wear_tailored},
+    mesh::{Fitted, Fitting, Masks, wear_held, wear_tailored, world_triangles},
     scripts::{is_previewed, problems, silence_scripts},
     skeleton::height::height_factor,
     text::capitalised,

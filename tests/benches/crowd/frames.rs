@@ -1,7 +1,7 @@
 //! Benchmarks of the main thread's whole frame: the update, and drawing with a sun's shadows.
 //!
 //! The baseline is always 1,000 bare dolls on the engine's player. Each side has a scene of its own
-//! in one engine, and they take turns frame by frame. All stand on a 1.5 m grid and walk ahead.
+//! in one engine, and they take turns. All stand on a 1.5 m grid and walk ahead.
 
 use crate::{
     crowd::{WALK, median, milliseconds, start_stock_walk},
@@ -31,6 +31,8 @@ const CHARACTER_COUNT: usize = 1000;
 const LOOK_COUNT: u64 = 100;
 /// The frames of each side that are timed.
 pub const FRAMES: usize = 60;
+/// The frames that are timed in one side's turn. Short turns even out the machine's changes of speed.
+const FRAMES_PER_TURN: usize = 10;
 
 /// Runs a benchmark in a new process. One process can open only one event loop, and Mesa chooses its
 /// driver as it starts.
@@ -275,9 +277,13 @@ pub fn median_frames_in_turn<const N: usize>(
         field.warm_up(world);
     }
     let mut measured = [const { Vec::new() }; N];
-    for _ in 0..frames {
-        for (field, frames) in fields.iter().zip(&mut measured) {
-            frames.push(field.frame(world));
+    for _ in 0..frames.div_ceil(FRAMES_PER_TURN) {
+        for (field, timed) in fields.iter().zip(&mut measured) {
+            // The first frame of a turn is not timed, since the other side's data fill the processor's cache.
+            field.frame(world);
+            for _ in 0..frames.min(FRAMES_PER_TURN) {
+                timed.push(field.frame(world));
+            }
         }
     }
 

@@ -57,7 +57,6 @@ impl DataTexture {
 
     /// Appends a texel.
     #[inline]
-
     pub fn push(&mut self, texel: Texel) {
         self.texels.push(texel);
         self.has_changed = true;
@@ -65,7 +64,6 @@ impl DataTexture {
 
     /// Appends a matrix.
     #[inline]
-
     pub fn push_matrix(&mut self, matrix: Affine) {
         let rows = matrix.matrix3.transpose();
         let translation = matrix.translation;

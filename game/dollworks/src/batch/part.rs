@@ -137,11 +137,11 @@ impl Part {
     }
 
     /// The index of the coarsest level that may be used at `tolerance`, or that errs by at most
-    /// `blurred_error`. Both are in the surface's units. `None` if even the finest is too coarse.
-    pub fn level_within(&self, tolerance: f32, blurred_error: f32) -> Option<usize> {
+    /// `error_hidden_by_blur`. Both are in the surface's units. `None` if even the finest is too coarse.
+    pub fn level_within(&self, tolerance: f32, error_hidden_by_blur: f32) -> Option<usize> {
         self.levels
             .iter()
-            .rposition(|level| level.tolerance <= tolerance || level.error <= blurred_error)
+            .rposition(|level| level.tolerance <= tolerance || level.error <= error_hidden_by_blur)
     }
 
     /// The tolerance from which the level at this index may be used, if there is one.

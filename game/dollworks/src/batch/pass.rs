@@ -7,10 +7,11 @@
 use super::view::View;
 use crate::math::Vec3;
 use fyrox::{
-    core::math::{aabb::AxisAlignedBoundingBox, frustum::Frustum, plane::Plane},
+    core::math::{aabb::AxisAlignedBoundingBox, plane::Plane},
     renderer::{self, bundle::RenderContext},
     scene::collider::BitMask,
 };
+use std::array;
 
 /// A shadow may err this many times as far as what casts it, since its edge is blurred. That is one
 /// level of detail.
@@ -24,7 +25,8 @@ const MAX_ERROR_TEXELS: f32 = 2.0;
 /// One render pass.
 pub(crate) struct Pass {
     view: View,
-    frustum: Option<Frustum>,
+    /// The sides of its frustum.
+    sides: Planes,
     render_mask: BitMask,
     /// Whether it draws a shadow map.
     pub is_shadow: bool,
@@ -35,10 +37,57 @@ pub(crate) struct Pass {
 
 /// The part of the camera's frustum that a cascade shades.
 struct Cascade {
-    /// The sides of that part, facing inward.
-    planes: [Plane; 6],
-    /// The unit direction in which the light goes.
-    light: Vec3,
+    /// The sides of that part.
+    sides: Planes,
+    /// For each of those, how far the light goes while it gets one metre deeper inside.
+    light_lengths: [f32; LANES],
+}
+
+/// The number of planes that are tested at once. A frustum's six are padded to fill whole SIMD registers.
+const LANES: usize = 8;
+
+/// Planes that face inward, with one array for each coefficient. A crowd tests them for each member in
+/// each pass, and in this form that takes no branch.
+struct Planes {
+    normal_x: [f32; LANES],
+    normal_y: [f32; LANES],
+    normal_z: [f32; LANES],
+    offset: [f32; LANES],
+}
+
+impl Planes {
+    /// The padding repeats the first plane. With no planes, everything is inside.
+    fn new(planes: &[Plane]) -> Self {
+        let lanes = |coefficient: fn(&Plane) -> f32, with_none: f32| {
+            array::from_fn(|lane| {
+                planes
+                    .get(lane)
+                    .or(planes.first())
+                    .map_or(with_none, coefficient)
+            })
+        };
+        Self {
+            normal_x: lanes(|plane| plane.normal.x, 0.0),
+            normal_y: lanes(|plane| plane.normal.y, 0.0),
+            normal_z: lanes(|plane| plane.normal.z, 0.0),
+            offset: lanes(|plane| plane.d, f32::INFINITY),
+        }
+    }
+
+    #[inline]
+    fn normal(&self, lane: usize) -> Vec3 {
+        Vec3::new(
+            self.normal_x[lane],
+            self.normal_y[lane],
+            self.normal_z[lane],
+        )
+    }
+
+    /// How far a point is inside one of them.
+    #[inline]
+    fn depth(&self, lane: usize, point: Vec3) -> f32 {
+        self.normal(lane).dot(&point) + self.offset[lane]
+    }
 }
 
 impl Pass {
@@ -47,7 +96,7 @@ impl Pass {
         let observer = ctx.observer_position;
         let mut pass = Self {
             view,
-            frustum: ctx.frustum.copied(),
+            sides: Planes::new(ctx.frustum.map_or(&[], |frustum| &frustum.planes)),
             render_mask: ctx.render_mask,
             is_shadow: renderer::is_shadow_pass(ctx.render_pass_name),
             error_hidden_by_blur: 0.0,
@@ -60,10 +109,12 @@ impl Pass {
             pass.error_hidden_by_blur = MAX_ERROR_TEXELS * shorter_side / CASCADE_TEXELS;
 
             let depth_row = observer.view_projection_matrix.row(2).transpose();
+            let light = depth_row.xyz().normalize();
+            // The engine gives a cascade's observer the camera's depths that it serves.
+            let sides = Planes::new(&view.planes_between(observer.z_near, observer.z_far));
             pass.cascade = Some(Cascade {
-                // The engine gives a cascade's observer the camera's depths that it serves.
-                planes: view.planes_between(observer.z_near, observer.z_far),
-                light: depth_row.xyz().normalize(),
+                light_lengths: array::from_fn(|lane| sides.normal(lane).dot(&light).recip()),
+                sides,
             });
         }
         pass
@@ -78,15 +129,22 @@ impl Pass {
     /// Whether anything in a sphere may show. The engine's own test accepts far more.
     #[inline]
     pub fn sees_sphere(&self, centre: Vec3, radius: f32) -> bool {
-        self.planes().all(|plane| plane.dot(&centre) > -radius) && self.shades(centre, radius)
+        let mut is_inside = true;
+        for lane in 0..LANES {
+            is_inside &= self.sides.depth(lane, centre) > -radius;
+        }
+        is_inside && self.shades(centre, radius)
     }
 
     /// Whether anything in a box may show.
     pub fn sees_box(&self, bounds: &AxisAlignedBoundingBox) -> bool {
         let (centre, half_size) = (bounds.center(), bounds.half_extents());
-        self.planes()
-            .all(|plane| plane.dot(&centre) >= -plane.normal.abs().dot(&half_size))
-            && self.shades(centre, half_size.norm())
+        let mut is_inside = true;
+        for lane in 0..LANES {
+            let reach = self.sides.normal(lane).abs().dot(&half_size);
+            is_inside &= self.sides.depth(lane, centre) >= -reach;
+        }
+        is_inside && self.shades(centre, half_size.norm())
     }
 
     /// The tolerance, in metres, by which the level of detail of a thing at this point is chosen.
@@ -100,25 +158,22 @@ impl Pass {
         coarseness * self.view.tolerance_at(point)
     }
 
-    #[inline]
-    fn planes(&self) -> impl Iterator<Item = &Plane> {
-        self.frustum.iter().flat_map(|frustum| &frustum.planes)
-    }
-
     /// False if this is a cascade, and a sphere's shadow misses all that it serves.
     #[inline]
     fn shades(&self, centre: Vec3, radius: f32) -> bool {
-        let Some(Cascade { planes, light }) = &self.cascade else {
+        let Some(Cascade {
+            sides,
+            light_lengths,
+        }) = &self.cascade
+        else {
             return true;
         };
         // The shadow is a ray. Each plane cuts one of its ends off.
         let mut enters_at = 0.0f32;
         let mut leaves_at = f32::INFINITY;
-        for plane in planes {
-            let depth_inside = plane.dot(&centre) + radius;
-            let inward_slope = plane.normal.dot(light);
-            let crosses_at = -depth_inside / inward_slope;
-            if inward_slope.is_sign_positive() {
+        for (lane, light_length) in light_lengths.iter().enumerate() {
+            let crosses_at = -(sides.depth(lane, centre) + radius) * light_length;
+            if light_length.is_sign_positive() {
                 enters_at = enters_at.max(crosses_at);
             } else {
                 leaves_at = leaves_at.min(crosses_at);

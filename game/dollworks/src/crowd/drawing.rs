@@ -10,7 +10,10 @@ use crate::{
     skeleton::nodes,
     workarounds::many_shapes,
 };
-use dollworks_core::simd::{self, Affine};
+use dollworks_core::{
+    cache::Cache,
+    simd::{self, Affine},
+};
 use fyrox::{
     core::{math::aabb::AxisAlignedBoundingBox, pool::Handle},
     graph::SceneGraph,
@@ -31,6 +34,7 @@ use fyrox::{
         node::{Node, NodeTrait},
     },
 };
+use std::sync::Arc;
 
 /// All that is needed to draw a packed body, in the space of the model's root.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +66,7 @@ struct DrawnSurface {
     /// The transform of the mesh's node.
     mesh_transform: BoneOffset,
     /// The surface's bone palette, with the inverse bind matrices. It is empty for a rigid surface.
-    skin: Vec<BoneOffset>,
+    skin: Arc<Vec<BoneOffset>>,
     /// The weights of the morph targets, as the shader takes them.
     morph_weights: Vec<f32>,
 }
@@ -206,10 +210,20 @@ impl DrawnSurface {
             casts_shadows: mesh.cast_shadows(),
             is_body: !nodes::is_generated(mesh),
             mesh_transform: BoneOffset::new(graph, bones, mesh.handle(), Mat4::identity()),
-            skin: surface.bones().iter().map(palette_entry).collect(),
+            skin: shared_skin(surface.bones().iter().map(palette_entry).collect()),
             morph_weights: many_shapes::shader_weights(mesh),
         }
     }
+}
+
+/// Returns the one copy of a bone palette that all bodies share. With a copy each, a crowd's drawing
+/// would mostly wait for memory.
+fn shared_skin(skin: Vec<BoneOffset>) -> Arc<Vec<BoneOffset>> {
+    static SKINS: Cache<Vec<(usize, [u32; 12])>, Vec<BoneOffset>> =
+        Cache::sized("packed skins", |skin| size_of_val(skin.as_slice()));
+
+    let bits = |joint: &BoneOffset| (joint.bone, joint.offset.to_cols_array().map(f32::to_bits));
+    SKINS.get_or_make(skin.iter().map(bits).collect(), || skin)
 }
 
 impl BoneOffset {

@@ -45,7 +45,7 @@ pub use fit::plan_fit;
 pub use masks::Masks;
 pub use paint::{CellSwap, Recolour};
 pub use part::{Fitted, Fitting, sunk, wear_held, wear_tailored};
-pub use skinning::world_vertices;
+pub use skinning::{world_triangles, world_vertices};
 pub use worn::{Worn, wear};
 
 pub(crate) use derivation::Derivation;

@@ -61,7 +61,7 @@ fn bone_matrix(graph: &Graph, bone: Handle<Node>) -> Mat4 {
 }
 
 /// Returns the corners, in world space, of all the triangles that these meshes draw.
-pub(super) fn world_triangles(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]> {
+pub fn world_triangles(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]> {
     let mut triangles = Vec::new();
     for &handle in meshes {
         let Ok(mesh) = graph.try_get_of_type::<Mesh>(handle) else {

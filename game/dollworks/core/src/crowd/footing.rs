@@ -39,11 +39,12 @@ impl Plane {
 }
 
 /// What one member knows of the level around it. The default knows nothing, and probes at once.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Footing {
     ground: Option<Plane>,
     /// The wall ahead, the two that it might slide along that into, and the one that it was last beside.
-    walls: [Option<Plane>; 4],
+    /// Most members have none.
+    walls: Vec<Plane>,
     /// The unit direction of the last probe, or zero if the member stood still.
     heading: Vec3,
     /// How much further the member may go before the next probe.
@@ -86,7 +87,7 @@ impl Footing {
 
     /// Moves all that it knows of the level, as when the game shifts its origin.
     pub fn shift(&mut self, offset: Vec3) {
-        for plane in self.walls.iter_mut().chain([&mut self.ground]).flatten() {
+        for plane in self.walls.iter_mut().chain(&mut self.ground) {
             plane.point += offset;
         }
         self.has_level_jumped = offset.norm() > STEP_HEIGHT;
@@ -112,7 +113,7 @@ impl Footing {
         /// How much nearer to a wall than its radius a member may be pushed, by another wall.
         const SLACK: f32 = 0.01;
 
-        let mut walls = self.walls.iter().flatten();
+        let mut walls = self.walls.iter();
         let mut next = position + step;
         for wall in walls.clone() {
             // One that is too near already is only kept from going nearer.
@@ -157,10 +158,11 @@ impl Footing {
         let ahead = find_wall(self.heading);
         let [in_left_corner, in_right_corner] = [Vec3::y(), -Vec3::y()]
             .map(|axis| ahead.and_then(|wall| find_wall(wall.normal.cross(&axis))));
-        let beside = (self.walls.iter().flatten())
+        let beside = (self.walls.iter())
             .min_by(|a, b| a.gap_to(position).total_cmp(&b.gap_to(position)))
             .and_then(|nearest| find_wall(-nearest.normal));
-        self.walls = [ahead, in_left_corner, in_right_corner, beside];
+        let found = [ahead, in_left_corner, in_right_corner, beside];
+        self.walls = found.into_iter().flatten().collect();
     }
 
     /// The height of a member that goes from one position to above or below another.
