@@ -74,10 +74,6 @@ pub(super) struct Wardrobe {
     pub garments: Vec<Garment>,
     index_by_key: FxHashMap<GarmentKey, u32>,
     /// Keeps the items loaded, so that a member's character is dressed quickly.
-    #[expect(
-        clippy::mutable_key_type,
-        reason = "a resource is hashed by its identity"
-    )]
     models: FxHashSet<ModelResource>,
     /// Makes the garments, on any thread.
     pub workshop: Arc<Workshop>,
