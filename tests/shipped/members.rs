@@ -767,3 +767,76 @@ fn a_corpse_that_gets_another_body_still_lies() {
     world.run(5);
     assert_lies_on_floor(&mut world, crowd, member);
 }
+
+#[test]
+fn a_horde_that_runs_at_a_wall_queues_up_before_it() {
+    let (mut world, crowd) = with_crowd();
+    world.add_block(
+        Vec3::z() * 16.0,
+        Vec3::new(50.0, 3.0, 0.1),
+        Quat::identity(),
+    );
+    let places = (0..300).map(|index| Vec3::new((index % 15) as f32, 0.0, -(index / 15) as f32));
+    let members = add_members(&mut world, crowd, places);
+    for &member in &members {
+        world.crowd(crowd).set_velocity(member, Vec3::z() * 3.0);
+    }
+    world.run(1200);
+
+    let positions: Vec<Vec3> = members
+        .iter()
+        .map(|&member| world.crowd(crowd).position(member).unwrap())
+        .collect();
+    for (index, position) in positions.iter().enumerate().skip(1) {
+        let gap = max_gap_to_nearest(&[*position], &positions[..index]);
+        assert!(
+            gap > 0.45 && (5.0..16.0).contains(&position.z),
+            "{gap} m at {position}"
+        );
+    }
+}
+
+#[test]
+fn a_member_goes_on_from_where_its_character_has_got_up() {
+    let (mut world, _) = with_crowd();
+    // The scripts are on a child of this prefab's root.
+    let prefab = world.character_prefab(DOLL, EquipmentManager::default());
+    let crowd = world.add_crowd(prefab);
+    let member = add_one(&mut world, crowd);
+    let character = world.summon(crowd, member);
+    let gap_to_hips = |world: &mut World| {
+        (limb_centres(world, crowd, member)[0] - world.crowd(crowd).position(member).unwrap())
+            .xz()
+            .norm()
+    };
+
+    world.ragdoll(character).knock_down(Shot {
+        impulse: Vec3::x() * 200.0,
+        ..SHOT
+    });
+    world.run_until_frozen(character);
+    world.run(2);
+    assert!(gap_to_hips(&mut world) < 0.3);
+    world.ragdoll(character).get_up();
+    world.run(400);
+    assert!(world.crowd(crowd).position(member).unwrap().x > 0.5);
+
+    world.crowd(crowd).set_velocity(member, WALK);
+    world.run(60);
+    assert!(gap_to_hips(&mut world) < 0.2);
+    world.crowd(crowd).set_velocity(member, Vec3::zeros());
+    world.run(90);
+    assert!(jump_at_change(&mut world, crowd, member) < 0.1);
+}
+
+#[test]
+fn a_wrong_clip_is_a_problem_only_while_a_member_is_told_to_play_it() {
+    let (mut world, crowd) = with_crowd();
+    let member = add_one(&mut world, crowd);
+    world.crowd(crowd).play(member, "atack");
+    world.run(5);
+    assert_eq!(world.crowd(crowd).problems().len(), 1);
+    world.crowd(crowd).stop(member);
+    world.run(1);
+    assert_eq!(world.crowd(crowd).problems(), []);
+}

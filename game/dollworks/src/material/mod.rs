@@ -7,5 +7,4 @@ pub(crate) mod recode;
 pub(crate) mod shader;
 pub(crate) mod texels;
 pub(crate) mod tile;
-
 pub(crate) mod toon;

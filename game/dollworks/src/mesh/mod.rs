@@ -22,7 +22,6 @@ pub(crate) mod body;
 pub(crate) mod bounds;
 mod combine;
 mod derivation;
-
 pub(crate) mod fit;
 mod hide;
 pub(crate) mod icon;

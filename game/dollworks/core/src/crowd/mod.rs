@@ -9,4 +9,4 @@ mod separation;
 
 pub use few_bones::FewBones;
 pub use footing::Footing;
-pub use separation::Neighbourhood;
+pub use separation::{Neighbourhood, Steering, Walker};

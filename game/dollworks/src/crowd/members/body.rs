@@ -38,6 +38,8 @@ pub(super) struct Body {
     pub model_scale: f32,
     /// The transform of the prefab's root in a member's own space.
     pub root_placement: Mat4,
+    /// The transform from the space of the node with the character's scripts to that of the prefab's root.
+    pub character_in_root: Mat4,
     pub resolver: LookResolver,
     pub wardrobe: Wardrobe,
     pub baked: BakedPoses,
@@ -45,8 +47,8 @@ pub(super) struct Body {
     pub gaits: Vec<BakedGait>,
     /// The clips that members have been told to play.
     pub clips: Vec<Track>,
-    /// The index of each of those by its name, or `None` for a name that was refused.
-    clip_indices: FxHashMap<Box<str>, Option<u16>>,
+    /// The index of each of those by its name, or the reason why that name was refused.
+    clip_indices: FxHashMap<Box<str>, Result<u16, String>>,
     clip_set: ClipSet,
     /// The pose under all clips, with a root that puts it in a member's own space.
     rest: Pose,
@@ -93,6 +95,8 @@ impl Body {
         let root_to_world = math::world_transform(graph, instance.root);
         let model_in_root =
             math::inverse(&root_to_world) * math::world_transform(graph, skeleton.root());
+        let character_in_root =
+            math::inverse(&root_to_world) * math::world_transform(graph, instance.character);
         let upright =
             root_transform * model_in_root * math::inverse(&motions.metrics.model_to_upright);
         let root_placement = to_own_space(&upright) * root_transform;
@@ -143,6 +147,7 @@ impl Body {
             height: motions.metrics.height * scale,
             model_scale: scale,
             root_placement,
+            character_in_root,
             wardrobe: Wardrobe::new(resolver.pieces.clone(), baked.bones.clone(), scale.recip()),
             resolver,
             baked,
@@ -168,21 +173,22 @@ impl Body {
         self.baked.publish();
     }
 
-    /// The index of a clip, which is baked on first use. Only the first call for a clip that cannot be
-    /// played gives the reason, and later ones give `None`.
-    pub fn clip_index(&mut self, name: &str) -> Result<Option<u16>, String> {
-        if let Some(&index) = self.clip_indices.get(name) {
-            return Ok(index);
+    /// The index of a clip, which is baked on first use, or the reason why it cannot be played.
+    pub fn clip_index(&mut self, name: &str) -> Result<u16, String> {
+        if let Some(outcome) = self.clip_indices.get(name) {
+            return outcome.clone();
         }
-        self.clip_indices.insert(name.into(), None);
+        let outcome = self.bake_clip(name);
+        self.clip_indices.insert(name.into(), outcome.clone());
+        outcome
+    }
 
+    fn bake_clip(&mut self, name: &str) -> Result<u16, String> {
         let clip = self.clip_set.find(name)?;
         let track = self.baked.add_loop(&loops::of_clip(&clip, &self.rest));
-        let index = self.clips.len() as u16;
         self.clips
             .push(track.ok_or("the body has no room for more poses. Use fewer or shorter clips.")?);
-        self.clip_indices.insert(name.into(), Some(index));
-        Ok(Some(index))
+        Ok(self.clips.len() as u16 - 1)
     }
 
     /// The baked pose that a member shows. `None` for a corpse whose fall has yet to be recorded.

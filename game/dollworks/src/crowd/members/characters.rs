@@ -308,7 +308,9 @@ impl Promotion {
             self.take_pose(graph, state, body);
         } else if let Some(locomotion) = self.instance.script::<Locomotion>(graph) {
             state.playhead.set_stride(body, locomotion.stride());
-            state.playhead.advance(body, state.velocity.norm(), tick.dt);
+            state
+                .playhead
+                .advance(body, state.real_velocity.xz().norm(), tick.dt);
         }
         state.playhead.cut();
         state.character = Handle::NONE;
@@ -386,11 +388,22 @@ impl Promotion {
             state.tilt = Quat::identity();
         }
 
+        if matches!(
+            ragdoll.state(),
+            RagdollState::Falling | RagdollState::Frozen
+        ) {
+            // It is knocked down, and its node stays behind until it gets up.
+            state.teleport(ragdoll.centre(graph));
+            self.agreed_place = None;
+            return;
+        }
+
         let is_moved_by_call = self
             .agreed_place
             .is_some_and(|place| place != (state.position, state.yaw));
         if let Some(body) = state.body(bodies).filter(|_| !is_moved_by_call) {
             let placement = math::world_transform(graph, self.instance.root)
+                * self.move_within_root(graph, body)
                 * math::inverse(&body.root_placement);
             let ahead = placement.column(2).xyz();
             let yaw = ahead.x.atan2(ahead.z);
@@ -405,6 +418,17 @@ impl Promotion {
             state.position = position;
             self.agreed_place = Some((state.position, state.yaw));
         }
+    }
+
+    /// How the node with the scripts has moved and turned under the prefab's root, in that root's space. A
+    /// stumble and getting up move that node, and a game may too.
+    fn move_within_root(&self, graph: &Graph, body: &Body) -> Mat4 {
+        let root_to_world = math::world_transform(graph, self.instance.root);
+        let as_spawned = math::isometry(&(root_to_world * body.character_in_root));
+        let now = math::isometry(&math::world_transform(graph, self.instance.character));
+        math::inverse(&root_to_world)
+            * (now * as_spawned.inverse()).to_homogeneous()
+            * root_to_world
     }
 
     /// Moves the character to where the member is, if the crowd has moved that.
@@ -422,7 +446,10 @@ impl Promotion {
             .to_homogeneous()
             .append_translation(&state.position);
         let parent_to_world = math::world_transform(graph, graph[self.instance.root].parent());
-        let local = math::inverse(&parent_to_world) * upright * body.root_placement;
+        let local = math::inverse(&parent_to_world)
+            * upright
+            * body.root_placement
+            * math::inverse(&self.move_within_root(graph, body));
         let root = &mut graph[self.instance.root];
         // The scale is left alone, since a look's height may have changed it.
         root.local_transform_mut()

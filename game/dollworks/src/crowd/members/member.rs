@@ -12,7 +12,7 @@ use crate::{
     stored,
 };
 use dollworks_core::{
-    crowd::Footing,
+    crowd::{Footing, Steering},
     ragdoll::{Hit, MAX_SPEED},
     rig::Role,
     simd::{self, Affine},
@@ -133,9 +133,11 @@ pub(super) struct MemberState {
     pub playhead: Playhead,
     #[serde(skip)]
     pub footing: Footing,
-    /// The velocity with which it steps away from its neighbours.
     #[serde(skip)]
-    pub sidestep: Vec3,
+    pub steering: Steering,
+    /// How it moved in the last tick, alive.
+    #[serde(skip)]
+    pub real_velocity: Vec3,
     /// How far it has come to lie along its ground, as a rotation in the world.
     #[serde(skip)]
     pub tilt: Quat,
@@ -160,7 +162,8 @@ impl MemberState {
             character: Handle::NONE,
             playhead: Playhead::default(),
             footing: Footing::default(),
-            sidestep: Vec3::zeros(),
+            steering: Steering::default(),
+            real_velocity: Vec3::zeros(),
             tilt: Quat::identity(),
         }
     }

@@ -108,7 +108,8 @@ pub(super) struct CrowdState {
     is_still: bool,
     setting_problems: Problems,
     member_problems: Problems,
-    /// Both of those.
+    clip_problems: Problems,
+    /// All of those.
     problems: Vec<Problem>,
 }
 
@@ -239,7 +240,7 @@ impl Crowd {
     }
 
     /// Has a living member loop a clip, in place of standing or walking. It takes any name that the
-    /// prefab's Clip Player would.
+    /// prefab's Clip Player would. Each member starts at another point of the clip.
     pub fn play(&mut self, member: Member, clip: &str) {
         if let Some(state) = self.living_mut(member) {
             state.action = Action::Playing(clip.into());
@@ -555,7 +556,7 @@ impl Crowd {
             roster,
             &mut state.dresser.bodies,
             &surroundings,
-            &mut state.member_problems,
+            &mut state.clip_problems,
         );
         for body in &mut state.dresser.bodies {
             body.update();
@@ -764,7 +765,12 @@ impl ScriptTrait for Crowd {
         );
 
         let state = &mut *self.state;
-        state.problems = [state.setting_problems.list(), state.member_problems.list()].concat();
+        state.problems = [
+            state.setting_problems.list(),
+            state.member_problems.list(),
+            state.clip_problems.list(),
+        ]
+        .concat();
         Ok(())
     }
 

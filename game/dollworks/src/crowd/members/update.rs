@@ -15,7 +15,10 @@ use crate::{
     problem::{Problem, ProblemKind, Problems},
     ray,
 };
-use dollworks_core::{crowd::Neighbourhood, ray::CastRay};
+use dollworks_core::{
+    crowd::{Neighbourhood, Steering, Walker},
+    ray::CastRay,
+};
 use fyrox::{
     asset::manager::ResourceManager,
     core::pool::Handle,
@@ -26,10 +29,6 @@ use std::f32::consts::{PI, TAU};
 
 /// How fast a member turns, in radians per second.
 const TURN_SPEED: f32 = 7.0;
-/// The fastest that a member steps away from its neighbours, in metres per second.
-const MAX_SIDESTEP_SPEED: f32 = 3.0;
-/// A slower sidestep is left out, so that a crowd comes to rest.
-const MIN_SIDESTEP_SPEED: f32 = 0.05;
 /// Members look at their neighbours once in this many ticks.
 const SEPARATION_TICKS: u64 = 6;
 /// How quickly a thrown corpse slows on the ground, in metres per second squared.
@@ -85,7 +84,7 @@ pub(super) struct Wanted {
     pub owing_loot: Vec<Member>,
 }
 
-/// Works out how each living member should step away from the others, if that is due in this tick.
+/// Works out how each living member should give way to the others, if that is due in this tick.
 pub(super) fn keep_apart(
     roster: &mut Roster,
     neighbourhood: &mut Neighbourhood,
@@ -102,7 +101,10 @@ pub(super) fn keep_apart(
             roster
                 .iter()
                 .filter(|(_, state)| is_alive(state))
-                .map(|(_, state)| state.position),
+                .map(|(_, state)| Walker {
+                    position: state.position,
+                    velocity: state.real_velocity,
+                }),
         );
     }
     for (index, (_, state)) in roster
@@ -110,15 +112,10 @@ pub(super) fn keep_apart(
         .filter(|(_, state)| is_alive(state))
         .enumerate()
     {
-        let push = if spacing > 0.0 {
-            neighbourhood.push_on(index) * MAX_SIDESTEP_SPEED
+        state.steering = if spacing > 0.0 {
+            neighbourhood.steer(index, state.velocity)
         } else {
-            Vec3::zeros()
-        };
-        state.sidestep = if push.norm() < MIN_SIDESTEP_SPEED {
-            Vec3::zeros()
-        } else {
-            push
+            Steering::default()
         };
     }
 }
@@ -129,7 +126,7 @@ pub(super) fn advance(
     roster: &mut Roster,
     bodies: &mut [Body],
     surroundings: &Surroundings,
-    problems: &mut Problems,
+    clip_problems: &mut Problems,
 ) -> Wanted {
     let graph = &tick.scene.graph;
     let cast_ray = |origin, direction, length| {
@@ -137,6 +134,7 @@ pub(super) fn advance(
     };
 
     let mut wanted = Wanted::default();
+    let mut clip_refusals = Vec::new();
     for (member, state) in roster.iter_mut() {
         let Some(costume) = &state.costume else {
             continue;
@@ -158,13 +156,10 @@ pub(super) fn advance(
 
         if !state.action.is_dead() {
             let speed = mover.walk(state) / scale;
-            if let Err(reason) = choose_loop(state, body, speed) {
-                let message = format!("a member cannot play a clip: {reason}");
-                problems.report(Problem::new(
-                    ProblemKind::BadSetting,
-                    graph[tick.crowd].name(),
-                    message,
-                ));
+            if let Err(reason) = choose_loop(state, body, speed)
+                && !clip_refusals.contains(&reason)
+            {
+                clip_refusals.push(reason);
             }
             state.playhead.advance(body, speed, tick.dt);
         } else if state.character.is_none() {
@@ -183,19 +178,26 @@ pub(super) fn advance(
                 .extend(surroundings.near_rules.candidate(member, state, distance));
         }
     }
+
+    let as_problem = |reason: &String| {
+        let message = format!("a member cannot play a clip: {reason}");
+        Problem::new(ProblemKind::BadSetting, graph[tick.crowd].name(), message)
+    };
+    clip_problems.replace((), &Vec::from_iter(clip_refusals.iter().map(as_problem)));
     wanted
 }
 
 /// Has a living member show its clip, or else the gait for its speed.
 fn choose_loop(state: &mut MemberState, body: &mut Body, speed: f32) -> Result<(), String> {
-    if let Action::Playing(name) = &state.action
-        && let Some(clip) = body.clip_index(name)?
-    {
-        state.playhead.show(Showing::Clip(clip));
-    } else {
-        state.playhead.follow_speed(body, speed);
+    let clip = match &state.action {
+        Action::Playing(name) => body.clip_index(name).map(Some),
+        _ => Ok(None),
+    };
+    match clip {
+        Ok(Some(clip)) => state.playhead.show(Showing::Clip(clip)),
+        _ => state.playhead.follow_speed(body, speed),
     }
-    Ok(())
+    clip.map(|_| ())
 }
 
 /// Moves one member through the level.
@@ -209,7 +211,8 @@ impl Mover<'_> {
     /// Moves and turns a living member, and returns the speed at which its feet should go.
     fn walk(&self, state: &mut MemberState) -> f32 {
         self.turn(state);
-        let velocity = state.velocity + state.sidestep;
+        let velocity = state.steering.velocity(state.velocity);
+        state.real_velocity = Vec3::zeros();
         if state.character.is_some() && velocity == Vec3::zeros() {
             // The game may be moving the character by itself, away from the ground that is known.
             state.teleport(state.position);
@@ -218,9 +221,12 @@ impl Mover<'_> {
 
         let before = state.position;
         self.step(state, velocity * self.dt);
-        let is_walking = state.velocity != Vec3::zeros() && self.dt > 0.0;
+        if self.dt > 0.0 {
+            state.real_velocity = (state.position - before) / self.dt;
+        }
+        let is_walking = state.velocity != Vec3::zeros();
         if is_walking {
-            (state.position - before).xz().norm() / self.dt
+            state.real_velocity.xz().norm()
         } else {
             0.0
         }
