@@ -25,7 +25,7 @@ pub fn report() {
     }
     for body in bodies {
         println!("{}", body.file_name().unwrap().display());
-        let mut world = World::shipped();
+        let mut world = World::default();
         let half_size = Vec3::new(500.0, 1.0, 500.0);
         world.add_block(-Vec3::y(), half_size, Quat::identity());
 
@@ -51,7 +51,7 @@ fn spawn(world: &mut World, body: &Path, index: usize) -> Handle<Node> {
 }
 
 fn time_spawning(world: &mut World, body: &Path) {
-    let mut bare = World::shipped();
+    let mut bare = World::default();
     bare.spawn(body);
     let engine_alone = milliseconds(|| {
         for _ in 0..SPAWNED_COUNT {

@@ -29,8 +29,9 @@ use std::f32::consts::{PI, TAU};
 
 /// How fast a member turns, in radians per second.
 const TURN_SPEED: f32 = 7.0;
-/// Members look at their neighbours once in this many ticks.
-const SEPARATION_TICKS: u64 = 6;
+/// A member looks at its neighbours once in this many ticks. They take turns, or a dense horde would make
+/// every such tick a long one.
+const SEPARATION_TICKS: usize = 6;
 /// How quickly a thrown corpse slows on the ground, in metres per second squared.
 const SLIDING_FRICTION: f32 = 8.0;
 /// How quickly a corpse comes to lie along a slope, per second.
@@ -84,16 +85,13 @@ pub(super) struct Wanted {
     pub owing_loot: Vec<Member>,
 }
 
-/// Works out how each living member should give way to the others, if that is due in this tick.
+/// Works out how the living members whose turn it is should give way to the others.
 pub(super) fn keep_apart(
     roster: &mut Roster,
     neighbourhood: &mut Neighbourhood,
     spacing: f32,
     tick_number: u64,
 ) {
-    if !tick_number.is_multiple_of(SEPARATION_TICKS) {
-        return;
-    }
     let is_alive = |state: &MemberState| !state.action.is_dead();
     if spacing > 0.0 {
         neighbourhood.fill(
@@ -111,6 +109,8 @@ pub(super) fn keep_apart(
         .iter_mut()
         .filter(|(_, state)| is_alive(state))
         .enumerate()
+        .skip((tick_number % SEPARATION_TICKS as u64) as usize)
+        .step_by(SEPARATION_TICKS)
     {
         state.steering = if spacing > 0.0 {
             neighbourhood.steer(index, state.velocity)
