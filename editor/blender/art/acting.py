@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from mathutils import Matrix, Vector
 
 from .curves import ease
-from .gaits import IDLE_FOOT, idle, idle_arm, step
+from .gaits import IDLE_FOOT, idle, idle_arm, pivot_shift, step
 from .keys import Keys, Values, sample
 from .pose import Pose, hand_turn, turn
 from .proportions import HIP
@@ -62,6 +62,7 @@ class Act:
     kneel: Keys = field(default_factory=dict)  # 1 holds the right knee on the floor.
     touches: Sequence[Touch] = ()
     on_floor: bool = True
+    pivots: bool = False  # The feet turn on their balls, and not on their ankles.
 
     def __call__(self, bones: Skeleton, phase: float) -> Pose:
         time = phase * self.length
@@ -104,6 +105,8 @@ class Act:
         for (side, sign), keys in zip(SIDES, feet, strict=True):
             *offset, pitch, yaw = self._at(keys, time, 5)
             shift = IDLE_FOOT * sign + Vector(offset) * _size(bones)
+            if self.pivots:
+                shift += pivot_shift(bones, side, sign, pitch, yaw)
             step(pose, bones, side, sign, shift, pitch, yaw)
 
     def _arms(self, pose: Pose, time: float) -> None:
@@ -133,9 +136,8 @@ class Act:
         wrist = carrier @ spot - fingers * PALM_ALONG - palm * PALM_THROUGH
         hand = hand_turn(dict(SIDES)[touch.side], fingers, palm)
         [share] = self._at(touch.share, time, 1)
-        for name, rotation in pose.reach(bones, touch.side, wrist, elbow, hand).items():
-            blend = pose.rotations[name].slerp(rotation, min(max(share, 0), 1))
-            pose.rotations[name] = blend
+        arm = pose.reach(bones, touch.side, wrist, elbow, hand)
+        pose.blend(arm, min(max(share, 0), 1))
 
     def _wings(self, pose: Pose, time: float) -> None:
         back, up, fold = self._at(self.wings, time)

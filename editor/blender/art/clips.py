@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import moves, reactions
+from . import blows, moves, reactions
 from .acting import Act
+from .crouching import crouch, crouch_walk
 from .gaits import SideRun, Sidestep, idle, run, run_back, walk, walk_back
 from .get_up import get_up_back, get_up_front
 from .pose import Pose
 from .rig import SIDES, Skeleton
+from .roll import roll
+from .sprint import sprint
 
 FPS = 30
 UPPER_BODY = frozenset(
@@ -68,6 +71,15 @@ LIBRARY = CLIPS | {
     "run_left": Clip(SideRun(1), 20),
     "run_right": Clip(SideRun(-1), 20),
     "fall": _acted(moves.fall, loops=True),
+    "sprint": Clip(sprint, 16),
+    "crouch": Clip(crouch, 90),
+    "crouch_walk": Clip(crouch_walk, 30),
+    "roll": _acted(roll),
+    "sword_1": _acted(blows.sword_1),
+    "sword_2": _acted(blows.sword_2),
+    "sword_3": _acted(blows.sword_3),
+    "punch": _acted(blows.punch),
+    "aim_two_handed": _acted(moves.aim_two_handed, loops=True, only=UPPER_BODY),
 }
 
 

@@ -112,6 +112,17 @@ def step(
     pose.rotations[side + "ToeBase"] = turn(-max(pitch - room, 0))
 
 
+def pivot_shift(
+    bones: Skeleton, side: str, sign: int, pitch: float, yaw: float
+) -> Vector:
+    """The shift for `step` that keeps the ball of a turning foot on one spot."""
+    ball = bones[side + "Foot"].tail - bones[side + "Foot"].head
+    tipped = turn(max(pitch, 0)) @ ball
+    ankle = turn(yaw=yaw) @ (ball - tipped)
+    moved = ankle + turn(yaw=sign * 5 + yaw) @ tipped
+    return (turn(yaw=sign * 5) @ ball - moved).xy.to_3d()
+
+
 def idle_arm(sign: int, phase: float) -> tuple[float, float, float]:
     """An arm's angles for `Pose.hang_arm`."""
     breath, glance = sin(2 * tau * phase), sin(tau * phase - 0.8)

@@ -85,12 +85,18 @@ def _renumber_samplers(clip: Json) -> None:
 
 
 def _align_signs(binary: bytearray, start: int, count: int, rest: list[float]) -> None:
-    """q and -q are the same rotation, but blending their numbers spins the bone."""
+    """q and -q are the same rotation, but blending their numbers spins the bone.
+
+    Each key follows the one before it, because a roll turns the hips right round.
+    """
+    previous = rest
     for i in range(count):
         offset = start + i * QUATERNION.size
-        key = QUATERNION.unpack_from(binary, offset)
-        if sum(a * b for a, b in zip(key, rest, strict=True)) < 0:
-            QUATERNION.pack_into(binary, offset, *(-n for n in key))
+        key = list(QUATERNION.unpack_from(binary, offset))
+        if sum(a * b for a, b in zip(key, previous, strict=True)) < 0:
+            key = [-n for n in key]
+            QUATERNION.pack_into(binary, offset, *key)
+        previous = key
 
 
 def _repack(document: Json, binary: bytearray) -> bytearray:

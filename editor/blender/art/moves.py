@@ -81,6 +81,33 @@ aim = Act(
     ],
 )
 
+# The left shoulder leads, or the left hand could not reach the barrel.
+aim_two_handed = Act(
+    2,
+    back=sway((7, 0, -38), (6, 0, -38), 2),
+    head=sway((8, -8, 40), (9, -8, 40), 2, 0.2),
+    left_arm=sway((0, 80, 0, 0, 2), (0, 80, 0, 0, 3), 2),
+    right_arm=sway((0, 60, 0, 0, 9), (0, 60, 0, 0, 10), 2),
+    touches=[
+        Touch(
+            "Right",
+            share={0: (1,), 2: (1,)},
+            spot=sway((-0.135, -0.25, 1.25), (-0.135, -0.248, 1.254), 2, 0.2),
+            fingers=(0, -1, 0),
+            palm=(1, 0, 0),
+            elbow=(-1, 0.3, -0.6),
+        ),
+        Touch(
+            "Left",
+            share={0: (1,), 2: (1,)},
+            spot=sway((-0.15, -0.5, 1.315), (-0.15, -0.498, 1.319), 2, 0.2),
+            fingers=(-0.7, -0.7, 0.25),
+            palm=(0.1, 0.25, 1),
+            elbow=(0.1, 0, -1),
+        ),
+    ],
+)
+
 throw = Act(
     0.6,
     back={0.13: (-9, -5, 34), 0.25: (7, -6, -12), 0.34: (17, 0, -28)},

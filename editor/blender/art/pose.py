@@ -30,6 +30,11 @@ class Pose:
             return Matrix.Translation(self.hips_shift) @ own
         return self.matrix(bones, bone.parent) @ own
 
+    def blend(self, rotations: dict[str, Quaternion], share: float) -> None:
+        """Turns these bones `share` of the way to their new rotations."""
+        for name, rotation in rotations.items():
+            self.rotations[name] = self.rotations[name].slerp(rotation, share)
+
     def flap(self, phase: float, sweep: float, beat: float) -> None:
         """Beats the wings `beat` degrees each way about `sweep` degrees back."""
         for side, sign in SIDES:
