@@ -13,7 +13,7 @@ pub mod gamepad;
 pub mod player;
 mod project;
 mod spring_arm;
-mod walker;
+pub mod walker;
 
 pub use project::{NAME, SCENE};
 

@@ -405,8 +405,8 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
         editor.send(|_| Message::RedoCurrentSceneCommand);
 
         let mut game = played(editor);
-        // The library has 25 clips.
-        assert_eq!(clips(game.graph()), before + 25);
+        // The library has 34 clips.
+        assert_eq!(clips(game.graph()), before + 34);
         let player = find_player(game.graph(), body).unwrap();
         let animations = game.graph_mut()[player].animations_mut();
         let ride = find_clip(animations, "ride").unwrap();

@@ -18,7 +18,7 @@ use fyrox::{
 use tests::prelude::*;
 
 /// The number of clips in the library, `game/dollworks/clips.glb`.
-const LIBRARY_CLIP_COUNT: usize = 25;
+const LIBRARY_CLIP_COUNT: usize = 34;
 
 /// Spawns a character whose clips are easy to measure. Each moves bones one metre in one second:
 /// `left` and `right` move the hips along +X and -X, and `nod` moves the head up and the hips
@@ -97,8 +97,9 @@ fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
     world.run(90);
     assert_near(world.position(body, "Hips").x, 1.0);
 
-    // Backwards at double speed, `right` takes 30 ticks. Then the last pose of `left` returns.
-    clip_player(&mut world, body).start(Play::once("right").speed(-2.0).fade(0.0));
+    // Backwards at double speed, `right` takes 30 ticks. Then the last pose of `left` returns. As an
+    // overlay it moves the hips, and not the character.
+    clip_player(&mut world, body).start(Play::once("right").speed(-2.0).fade(0.0).on("Hips"));
     world.run(15);
     assert_near(world.position(body, "Hips").x, -0.5);
 

@@ -6,7 +6,8 @@ use fyrox::scene::animation::AnimationPoseExt;
 use std::path::Path;
 use tests::{prelude::*, wardrobe::third_party_rig};
 
-const HOSTS: [&str; 6] = [
+/// Six unlike bodies.
+pub const HOSTS: [&str; 6] = [
     "quaternius-universal-gltf/Superhero_Male_FullBody.gltf",
     "kenney-animated/characterLargeMale.fbx",
     "quaternius-classic-fbx/Male_Casual.fbx",

@@ -4,6 +4,7 @@ use crate::{
     equipment::{HideSkin, Slot, SlotSettings, Variant},
     locomotion::Motions,
     mesh::{CellSwap, Recolour},
+    pose::clip_mark::ClipMark,
     ragdoll::{Freeze, LimbStrength, OldCorpse},
 };
 use dollworks_core::{
@@ -46,10 +47,10 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         Slot,
         SpringPreset
     );
-    add_all!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb,
-        LimbStrength, Motions, Offset, RoleBone, SlotSettings, Spring, Variant);
-    add_all!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, LimbStrength,
-        RoleBone, Slot, SlotSettings, Spring, String, Variant);
+    add_all!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, ClipMark,
+        Limb, LimbStrength, Motions, Offset, RoleBone, SlotSettings, Spring, Variant);
+    add_all!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, ClipMark, Limb,
+        LimbStrength, RoleBone, Slot, SlotSettings, Spring, String, Variant);
 }
 
 // The two functions below stand in for the engine's `register_*` helpers, which panic on a type

@@ -20,8 +20,8 @@ pub use crate::{
         RagdollMessage, RagdollState, Shot, blast_all, cast_ray_all,
     },
     skeleton::{
-        BoneAttachment, ClipChange, ClipEvent, ClipPlayer, HumanoidMap, Play, Role, SharedSkeleton,
-        Skeleton,
+        BoneAttachment, ClipChange, ClipEvent, ClipPlayer, Footstep, HumanoidMap, Play, Role,
+        SharedSkeleton, Skeleton,
     },
     springs::Springs,
 };

@@ -78,7 +78,8 @@ pub(crate) fn level_hit(
         .map(as_ray_hit)
 }
 
-fn as_ray_hit(hit: Intersection) -> RayHit {
+/// A hit in the form that `dollworks-core` takes.
+pub(crate) fn as_ray_hit(hit: Intersection) -> RayHit {
     RayHit {
         position: hit.position.coords,
         normal: hit.normal,

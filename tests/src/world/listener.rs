@@ -39,6 +39,9 @@ pub struct Listener {
     /// The clip events, oldest first.
     #[visit(skip)]
     pub clips: Vec<skeleton::ClipEvent>,
+    /// The footsteps, oldest first.
+    #[visit(skip)]
+    pub footsteps: Vec<skeleton::Footstep>,
     /// The impacts of limbs, oldest first.
     #[visit(skip)]
     pub impacts: Vec<LimbImpact>,
@@ -59,6 +62,8 @@ impl ScriptTrait for Listener {
             .subscribe_to::<CrowdEvent>(ctx.handle);
         ctx.message_dispatcher
             .subscribe_to::<skeleton::ClipEvent>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<skeleton::Footstep>(ctx.handle);
         Ok(())
     }
 
@@ -71,6 +76,8 @@ impl ScriptTrait for Listener {
         self.impacts.extend(message.downcast_ref::<LimbImpact>());
         self.crowds.extend(message.downcast_ref::<CrowdEvent>());
         self.clips.extend(message.downcast_ref().cloned());
+        self.footsteps
+            .extend(message.downcast_ref::<skeleton::Footstep>());
         self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
         Ok(())
     }

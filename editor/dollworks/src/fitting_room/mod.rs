@@ -23,7 +23,7 @@ use dollworks::{
     math::{Quat, Vec3},
     problem::{Problem, ProblemKind},
     ragdoll::{Blast, RagdollController, RagdollState},
-    skeleton::{self, Fit, FitOptions, Skeleton, Worn},
+    skeleton::{self, ClipSummary, Fit, FitOptions, Skeleton, Worn},
     springs::Springs,
     tooling::{self, Fitting, TermsOfUse},
 };
@@ -425,7 +425,12 @@ impl Room {
                 .set_time_position(request.at.unwrap_or(0.0))
                 .tick(0.0);
             clip.set_loop(request.obj.is_none());
-            let pose = clip.pose().clone();
+            let (name, pose) = (clip.name().to_owned(), clip.pose().clone());
+            if let Some(summary) = ClipSummary::of_model(graph, self.body, &name) {
+                for line in summary.to_string().lines() {
+                    println!("  {line}");
+                }
+            }
             pose.apply(graph);
         }
 

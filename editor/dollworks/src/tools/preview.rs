@@ -305,7 +305,7 @@ impl Preview {
             && let Some(clip_player) = node.try_get_script_mut::<ClipPlayer>()
         {
             clip_player.set_still(false);
-            clip_player.start(Play::looped(&name).fade(0.0));
+            clip_player.start(Play::looped(&name).fade(0.0).in_place());
             return;
         }
 

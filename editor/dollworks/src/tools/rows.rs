@@ -50,6 +50,7 @@ pub(super) fn describe(preview: &Preview, selected: Handle<Node>, notice: &str) 
     if manager.is_some() || has_ragdoll {
         rows.push(Row::text("Try it", Tone::Heading));
         rows.push(clip_row(graph, selected, &preview.motion));
+        rows.extend(summary_rows(graph, selected, &preview.motion));
         if has_ragdoll {
             rows.extend(ragdoll_rows(selected));
         }
@@ -183,6 +184,22 @@ fn clip_row(graph: &Graph, character: Handle<Node>, motion: &Motion) -> Row {
         play_button("next clip", ">", next),
         Cell::button("stop", "Stop", Action::Move(Motion::Still)),
     ])
+}
+
+/// The travel and the events of the clip that is playing.
+fn summary_rows(graph: &Graph, character: Handle<Node>, motion: &Motion) -> Vec<Row> {
+    let summary = match (motion, graph[character].try_get_script::<ClipPlayer>()) {
+        (Motion::Clip(playing, clip), Some(player)) if *playing == character => {
+            player.summary(graph, clip)
+        }
+        _ => None,
+    };
+    let text = summary
+        .map(|summary| summary.to_string())
+        .unwrap_or_default();
+    text.lines()
+        .map(|line| Row::text(line, Tone::Plain))
+        .collect()
 }
 
 /// The clips of the character's Clip Player, or else those of its animation player.

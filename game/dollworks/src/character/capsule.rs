@@ -1,6 +1,6 @@
 //! Finds the rigid body with which a game moves a character, and tells it from the level.
 
-use crate::math;
+use crate::math::{self, Vec3};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -16,6 +16,15 @@ use fyrox::{
 /// with a capsule that it is a child of, if it is, or else the character's own node.
 pub(crate) fn top_node(graph: &Graph, character: Handle<Node>) -> Handle<Node> {
     parent_capsule_body(graph, character).unwrap_or(character)
+}
+
+/// Moves a character, or the capsule that carries it, by an offset in the world.
+pub(crate) fn move_character(graph: &mut Graph, character: Handle<Node>, world_offset: Vec3) {
+    let mover = top_node(graph, character);
+    let to_parent = math::inverse(&math::world_transform(graph, graph[mover].parent()));
+    graph[mover]
+        .local_transform_mut()
+        .offset(to_parent.transform_vector(&world_offset));
 }
 
 /// The character's parent, if that is a rigid body with a capsule collider, as a game's character

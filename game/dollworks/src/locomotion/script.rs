@@ -7,22 +7,20 @@
 //! The host is the skeleton that plays the clips, and the library is the set of clips built into
 //! Dollworks. Capitalised names, such as Height, are settings in the Inspector.
 
-use super::{
-    choice::ChosenClips,
-    motions::Motions,
-    stature,
-    tracker::{MovementTracker, Walker},
-};
+use super::{choice::ChosenClips, motions::Motions, stature, tracker::MovementTracker};
 use crate::{
     character::{Stage, Tick, system},
     equipment::{Catalog, EquipmentManager},
     import,
     math::{self, Vec3},
     pose::{
+        clip_event::ClipEvent,
         clip_files::ClipFiles,
-        clip_player::{ClipEvent, ClipPlayer, LocomotionLayers},
+        clip_player::{ClipPlayer, LocomotionLayers},
         clip_set::ClipSet,
+        footstep::Footstep,
         limp::{self, Revival},
+        standing::Standing,
     },
     problem::{Problem, ProblemKind, Problems},
     ragdoll::controller::LIMB_GROUP_BIT,
@@ -266,7 +264,11 @@ impl Locomotion {
         self.apply_settings(tick, character, player.clip_files());
 
         let layers = match player.clip_files().clip_set() {
-            Some(clip_set) => self.advance(tick.graph, character, &clip_set.host, dt),
+            Some(clip_set) if limp::holder(tick.graph, &clip_set.host).is_some() => {
+                player.drop_actions();
+                None
+            }
+            Some(clip_set) => self.advance(tick.graph, character, clip_set, dt),
             None => None,
         };
         player.play_clips(tick, character, dt, layers);
@@ -354,36 +356,26 @@ impl Locomotion {
     }
 
     /// Measures how the body has moved in `dt` seconds, and turns that into layers of clips. `None`
-    /// while it is a limp ragdoll, or has no clips to move with.
+    /// while it has no clips to move with.
     fn advance(
         &mut self,
         graph: &Graph,
         character: Handle<Node>,
-        host: &Skeleton,
+        clip_set: &ClipSet,
         dt: f32,
     ) -> Option<LocomotionLayers> {
         let state = &mut *self.state;
         let clips = &state.chosen.as_ref()?.clips;
-        if limp::holder(graph, host).is_some() {
-            return None;
-        }
 
         // The gait works in upright space: the model's units, with the floor at 0, Y up, Z ahead.
-        let upright_to_world = math::world_transform(graph, host.root())
-            * math::inverse(&clips.metrics.model_to_upright);
+        let walker = Standing::new(graph, character, clip_set, Some(*self.ground));
         if dt > 0.0 {
-            let walker = Walker {
-                character,
-                upright_to_world,
-                height: clips.metrics.height * math::scale(&upright_to_world),
-                ground: *self.ground,
-            };
             state
                 .tracker
                 .update(graph, &walker, state.velocity_override, dt);
         }
 
-        let world_to_upright = math::inverse(&upright_to_world);
+        let world_to_upright = math::inverse(&walker.upright_to_world);
         let to_upright = |world_vector: Vec3| {
             let vector = world_to_upright.transform_vector(&world_vector);
             // The conversion can overflow, for a model that is scaled to almost nothing.
@@ -436,6 +428,7 @@ impl ScriptTrait for Locomotion {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         // The engine would warn of each event that no script subscribes to.
         announce::allow_unheard::<ClipEvent>(ctx);
+        announce::allow_unheard::<Footstep>(ctx);
         Ok(())
     }
 

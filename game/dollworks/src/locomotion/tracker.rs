@@ -2,18 +2,13 @@
 
 use super::floor::FloorTracker;
 use crate::{
-    character::capsule,
     math::{self, Mat4, Vec3},
-    ray::solids,
+    pose::standing::Standing,
 };
 use dollworks_core::teleport;
 use fyrox::{
     core::pool::Handle,
-    scene::{
-        collider::{BitMask, InteractionGroups},
-        graph::Graph,
-        node::Node,
-    },
+    scene::{graph::Graph, node::Node},
 };
 
 /// The height of the body that teleport limits are given for. They scale with a body's height.
@@ -35,40 +30,18 @@ const STEP_DOWN_DEPTH: f32 = 3.0;
 /// How far above the feet the ray starts, in reaches. It would miss ground that it starts inside.
 const RAY_START_HEIGHT: f32 = 3.0;
 
-/// A character, as the tracker needs it in one tick.
-pub(super) struct Walker {
-    /// The node that has the Locomotion.
-    pub character: Handle<Node>,
-    /// Places the body in the world. Its origin is between the feet, and its Y is up.
-    pub upright_to_world: Mat4,
-    /// The body's height, in metres.
-    pub height: f32,
-    /// The collision groups that can be stood on.
-    pub ground: BitMask,
-}
-
-impl Walker {
-    fn feet(&self) -> Vec3 {
-        math::position(&self.upright_to_world)
-    }
-
-    /// The unit direction from the feet to the head.
-    fn up(&self) -> Vec3 {
-        math::direction(self.upright_to_world.column(1).xyz()).unwrap_or(Vec3::y())
-    }
-
-    /// Casts a ray down past the feet, to `depth` times [`GROUND_REACH`] under them. Returns the
-    /// rigid body that it hits.
-    fn body_under(&self, graph: &Graph, depth: f32) -> Option<Handle<Node>> {
-        let reach = GROUND_REACH * self.height;
-        let origin = self.feet() + self.up() * RAY_START_HEIGHT * reach;
-        let length = (RAY_START_HEIGHT + depth) * reach;
-        let groups = InteractionGroups::new(BitMask::all(), self.ground);
-        let hit = solids(graph, origin, -self.up(), length, groups).find(|hit| {
-            hit.toi > 0.0 && !capsule::is_collider_of(graph, hit.collider.to_base(), self.character)
-        })?;
-        Some(graph[hit.collider].parent())
-    }
+/// Casts a ray down past a walker's feet, to `depth` times [`GROUND_REACH`] under them. Returns the
+/// rigid body that it hits.
+fn body_under(graph: &Graph, walker: &Standing, depth: f32) -> Option<Handle<Node>> {
+    let reach = GROUND_REACH * walker.height;
+    let origin = walker.feet() + walker.up() * RAY_START_HEIGHT * reach;
+    let hit = walker.cast_ray(
+        graph,
+        origin,
+        -walker.up(),
+        (RAY_START_HEIGHT + depth) * reach,
+    )?;
+    Some(graph[hit.collider].parent())
 }
 
 /// Follows a character's feet from tick to tick. The default has seen nothing yet, so its first
@@ -94,7 +67,7 @@ impl MovementTracker {
     pub fn update(
         &mut self,
         graph: &Graph,
-        walker: &Walker,
+        walker: &Standing,
         given_velocity: Option<Vec3>,
         dt: f32,
     ) {
@@ -107,7 +80,7 @@ impl MovementTracker {
     }
 
     /// Records where the walker is, and returns how far it has gone relative to its floor.
-    fn step_over_floor(&mut self, graph: &Graph, walker: &Walker, dt: f32) -> Vec3 {
+    fn step_over_floor(&mut self, graph: &Graph, walker: &Standing, dt: f32) -> Vec3 {
         let now = walker.upright_to_world;
         let before = self.last_transform.replace(now).unwrap_or(now);
         if now == before {
@@ -115,7 +88,7 @@ impl MovementTracker {
             return Vec3::zeros();
         }
         let feet_before = math::position(&before);
-        let find_body = || walker.body_under(graph, STEP_DOWN_DEPTH);
+        let find_body = || body_under(graph, walker, STEP_DOWN_DEPTH);
         let carried = self
             .floor
             .update(graph, feet_before, self.is_airborne, find_body, dt);
@@ -136,7 +109,7 @@ impl MovementTracker {
     }
 
     /// Whether the vertical speed is that of a jump or a fall.
-    fn moves_as_if_airborne(&self, previous_velocity: Vec3, walker: &Walker) -> bool {
+    fn moves_as_if_airborne(&self, previous_velocity: Vec3, walker: &Standing) -> bool {
         let vertical_speed = |velocity: Vec3| velocity.dot(&walker.up()).abs();
         if !self.is_airborne {
             return vertical_speed(self.velocity) > TAKEOFF_SPEED * walker.height;
@@ -150,7 +123,7 @@ impl MovementTracker {
     }
 
     /// Whether there is ground near enough under the feet to stand on.
-    fn has_ground_under(&self, graph: &Graph, walker: &Walker) -> bool {
+    fn has_ground_under(&self, graph: &Graph, walker: &Standing) -> bool {
         let depth = if self.is_airborne {
             LANDING_DEPTH
         } else if self.velocity.dot(&walker.up()) < 0.0 {
@@ -158,6 +131,6 @@ impl MovementTracker {
         } else {
             1.0
         };
-        walker.body_under(graph, depth).is_some()
+        body_under(graph, walker, depth).is_some()
     }
 }

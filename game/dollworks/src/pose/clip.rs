@@ -8,7 +8,7 @@
 
 use super::baking;
 use crate::skeleton::Skeleton;
-use dollworks_core::animation::{BakedClip, HumanoidMetrics, Signal, arm_clearance};
+use dollworks_core::animation::{BakedClip, ClipAnalysis, HumanoidMetrics, Signal, arm_clearance};
 use fyrox::{
     core::{Uuid, pool::Handle},
     generic_animation::{track::TrackBinding, value::ValueBinding},
@@ -44,6 +44,8 @@ pub(crate) struct Clip {
     root_motion_bone: Option<usize>,
     /// The result of [`Self::baked`], once it has been asked for.
     baked: OnceLock<Arc<BakedClip>>,
+    /// The result of [`Self::analysis`], once it has been asked for.
+    analysis: OnceLock<Arc<ClipAnalysis>>,
     /// The result of [`Self::rotated_bones`], once it has been asked for.
     rotated_bones: OnceLock<Vec<usize>>,
 }
@@ -87,6 +89,7 @@ impl Clip {
             made_for,
             root_motion_bone: None,
             baked: OnceLock::new(),
+            analysis: OnceLock::new(),
             rotated_bones: OnceLock::new(),
         }
     }
@@ -114,6 +117,7 @@ impl Clip {
             made_for: MadeFor::ThisBody,
             root_motion_bone,
             baked: OnceLock::new(),
+            analysis: OnceLock::new(),
             rotated_bones: OnceLock::new(),
         }
     }
@@ -148,6 +152,14 @@ impl Clip {
     pub fn baked(&self, metrics: Option<&HumanoidMetrics>) -> Arc<BakedClip> {
         self.baked
             .get_or_init(|| Arc::new(self.bake(metrics)))
+            .clone()
+    }
+
+    /// The baked clip, with its footsteps, its strikes and its root motion. The first call finds those,
+    /// with the `name` that it is played by as a hint.
+    pub fn analysis(&self, name: &str, metrics: Option<&HumanoidMetrics>) -> Arc<ClipAnalysis> {
+        self.analysis
+            .get_or_init(|| Arc::new(ClipAnalysis::new(self.baked(metrics), name, metrics)))
             .clone()
     }
 

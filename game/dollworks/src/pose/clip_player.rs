@@ -7,8 +7,19 @@
 //! skeleton that plays the clips. Locomotion is the script that chooses a character's gait.
 
 use super::{
-    clip_files::ClipFiles, clip_set::ClipSet, clips, engine_tracks::EngineTracks, limp, play::Play,
+    clip_event::{ClipChange, ClipEvent},
+    clip_files::ClipFiles,
+    clip_mark::{self, ClipMark},
+    clip_set::ClipSet,
+    clip_summary::ClipSummary,
+    clips,
+    engine_tracks::EngineTracks,
+    footstep::{self, Footstep},
+    limp,
+    play::Play,
+    root_mover::RootMover,
     runner,
+    standing::Standing,
 };
 use crate::{
     character::{Stage, Tick, bones, system},
@@ -18,8 +29,10 @@ use crate::{
     workarounds::announce,
 };
 use dollworks_core::{
-    animation::{Lane, Layer, LocomotionOutput, Mixer, MixerEvent, Part, Playback},
-    rig::{Rig, Role, names},
+    animation::{
+        ClipMove, Footfall, FoundClip, Lane, LocomotionOutput, Mixer, MixerEvent, Playback,
+    },
+    rig::{Rig, names},
 };
 use fyrox::{
     core::{
@@ -60,37 +73,12 @@ pub struct ClipPlayer {
     /// Whether the first Clip and Locomotion begin at their start, as for dancers or soldiers. If it
     /// is off, each character begins a looping Clip and its steps at another point.
     pub in_step: InheritableVariable<bool>,
+    /// Events of your own in its clips. They go by the clips' names, so they hold for every body.
+    pub marks: InheritableVariable<Vec<ClipMark>>,
     // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<ClipState>,
-}
-
-/// Tells of a change in a [`ClipPlayer`]. It is sent to every script that subscribes to it.
-#[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
-#[non_exhaustive]
-pub struct ClipEvent {
-    /// The node of the Clip Player.
-    pub character: Handle<Node>,
-    /// What has happened.
-    pub change: ClipChange,
-}
-
-/// What a [`ClipEvent`] tells of. A clip has the name that it was started by.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ClipChange {
-    /// The player's files have loaded, or been refused. This comes again for each new body.
-    Ready,
-    /// A clip that plays once has reached its end.
-    Ended(String),
-    /// A clip has passed one of the signals that it was given in the Animation Editor.
-    Signal {
-        /// The clip's name.
-        clip: String,
-        /// The signal's name.
-        signal: String,
-    },
 }
 
 /// What a problem of a [`ClipPlayer`] is about, which decides when it counts as mended.
@@ -103,6 +91,8 @@ pub(crate) enum Topic {
     Clip,
     /// A clip that the game has started. The problem lasts until it starts another.
     Play,
+    /// One of its Marks. The problem lasts until those or the clips change.
+    Marks,
 }
 
 /// The run-time state of a [`ClipPlayer`], which is not saved.
@@ -126,6 +116,11 @@ struct ClipState {
     has_played: bool,
     /// Whether the game has called `start` since the clips were last advanced.
     has_new_play: bool,
+    /// The Marks that have been checked against the present clips.
+    checked_marks: Vec<ClipMark>,
+    root_mover: RootMover,
+    /// The root motion of the last tick.
+    last_move: Option<ClipMove>,
     problems: Problems<Topic>,
 }
 
@@ -161,6 +156,7 @@ impl Default for ClipPlayer {
             speed: 1.0.into(),
             once: false.into(),
             in_step: false.into(),
+            marks: Vec::new().into(),
             state: Runtime::default(),
         }
     }
@@ -207,6 +203,27 @@ impl ClipPlayer {
             .set_speed(|_, playing| names::key(playing) == key, speed);
     }
 
+    /// How far a clip has got, in seconds. `None` before it has begun, and once it has faded out.
+    pub fn time(&self, clip: &str) -> Option<f32> {
+        let key = names::key(clip);
+        self.state
+            .mixer
+            .time(|_, playing| names::key(playing) == key)
+    }
+
+    /// Has a clip jump to a time, in seconds. The signals and the root motion in between are skipped.
+    pub fn set_time(&mut self, clip: &str, seconds: f32) {
+        let key = names::key(clip);
+        self.state
+            .mixer
+            .set_time(|_, playing| names::key(playing) == key, seconds);
+    }
+
+    /// How far a started clip has travelled and turned in the last tick, even if it plays in place.
+    pub fn root_motion(&self) -> Option<ClipMove> {
+        self.state.last_move
+    }
+
     /// Whether a clip plays. False once it has ended, been stopped or been replaced.
     pub fn is_playing(&self, clip: &str) -> bool {
         self.state
@@ -241,6 +258,13 @@ impl ClipPlayer {
         )
     }
 
+    /// A clip's travel and its events, on the present body.
+    pub fn summary(&self, graph: &Graph, clip: &str) -> Option<ClipSummary> {
+        let clip_set = self.state.files.clip_set()?;
+        let found = find_marked(clip_set, &self.marks, clip).ok()?;
+        Some(ClipSummary::new(graph, clip_set, found))
+    }
+
     /// What is wrong with its files and its clips.
     pub fn problems(&self) -> &[Problem] {
         self.state.problems.list()
@@ -261,7 +285,9 @@ impl ClipPlayer {
 
     /// Moves the playhead of what was started on the whole body.
     pub(crate) fn set_action_time(&mut self, seconds: f32) {
-        self.state.mixer.set_time(Lane::Action, seconds);
+        self.state
+            .mixer
+            .set_time(|lane, _| lane == Lane::Action, seconds);
     }
 
     /// How far the character is out of step with others, from 0 to 1.
@@ -298,7 +324,7 @@ impl ClipPlayer {
         }
     }
 
-    /// Drops what was started, so that a revived character goes on from Clip or Locomotion.
+    /// Drops what was started, so that a fallen character goes on from Clip or Locomotion.
     pub(crate) fn drop_actions(&mut self) {
         self.state.mixer.clear(Lane::Action);
         self.state.mixer.clear(Lane::Overlay);
@@ -330,6 +356,22 @@ impl ClipPlayer {
             // The mixer looks each clip up again, and keeps its playheads and fades.
             state.mixer.forget_clips();
             state.is_ready_unannounced = state.files.is_ready();
+        }
+        if (has_new_clips || state.checked_marks != *self.marks)
+            && state.files.is_ready()
+            && let Some(clip_set) = state.files.clip_set()
+        {
+            state.checked_marks.clone_from(&self.marks);
+            state.problems.mend(Topic::Marks);
+            for fault in self
+                .marks
+                .iter()
+                .filter_map(|mark| mark.check(clip_set).err())
+            {
+                let problem =
+                    tick.bad_setting(character, format!("one of its Marks is wrong: {fault}"));
+                state.problems.report_on(Topic::Marks, problem);
+            }
         }
         // The scripts that would listen may have been spawned with the character, and not started yet.
         if state.is_ready_unannounced && !tick.shared.is_ending_tick {
@@ -369,20 +411,22 @@ impl ClipPlayer {
             self.follow_settings(tick, character, is_left_to_locomotion);
         }
         let state = &mut *self.state;
-        let Some(clip_set) = state.files.clip_set() else {
+        // A limp ragdoll owns the bones.
+        let is_alive = |clip_set: &&ClipSet| limp::holder(tick.graph, &clip_set.host).is_none();
+        let Some(clip_set) = state.files.clip_set().filter(is_alive) else {
+            state.mixer.pause();
+            state.root_mover = RootMover::default();
+            state.last_move = None;
+            send_mixer_events(tick, character, &mut state.mixer);
             return;
         };
-        // A limp ragdoll owns the bones.
-        if limp::holder(tick.graph, &clip_set.host).is_some() {
-            return;
-        }
 
         let is_loading = !state.files.is_ready();
         // With no gait under the mixer, its first Clip needs no fade.
         let is_bare = locomotion.is_none();
         let failures = state.mixer.find_clips(
             &clip_set.host.rig,
-            |name| clip_set.find(name),
+            |name| find_marked(clip_set, &self.marks, name),
             is_loading,
             is_bare,
         );
@@ -397,19 +441,31 @@ impl ClipPlayer {
         }
         if let Some(started) = &state.started
             && let Some(tracks) = &started.engine_tracks
-            && let Some(time) = state.mixer.time(Lane::Setting)
+            && let Some(time) = state.mixer.time(|lane, _| lane == Lane::Setting)
         {
             tracks.play(tick.graph, time, dt * *self.speed * started.base_speed);
         }
-        for event in state.mixer.advance(dt) {
-            let change = match event {
-                MixerEvent::Ended(clip) => ClipChange::Ended(clip),
-                MixerEvent::Signal { clip, signal } => ClipChange::Signal { clip, signal },
-            };
-            send_event(tick, character, change);
-        }
+        let root_step = state.mixer.advance(dt);
 
         let ground = locomotion.as_ref().map(|locomotion| locomotion.ground);
+        let mut footfalls = send_mixer_events(tick, character, &mut state.mixer);
+        if let Some(locomotion) = &locomotion
+            && !state.mixer.covers_legs()
+        {
+            footfalls.extend(locomotion.output.footfalls.into_iter().flatten());
+        }
+        let standing = |graph: &Graph| Standing::new(graph, character, clip_set, ground);
+        // With no time, this is a second look at a tick whose step has been taken.
+        if dt > 0.0 && (root_step.is_some() || state.last_move.is_some()) {
+            let standing = standing(tick.graph);
+            state.last_move = state
+                .root_mover
+                .take_step(tick.graph, &standing, root_step, dt);
+        }
+        for footfall in footfalls {
+            footstep::announce(tick, &standing(tick.graph), footfall);
+        }
+
         let playback = stack_layers(
             &clip_set.host.rig,
             &state.mixer,
@@ -562,7 +618,7 @@ fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) 
         .chain(mixer.layers(Lane::Action));
     for layer in whole_body.chain(aim).chain(mixer.layers(Lane::Overlay)) {
         if let Some(foot_ik) = &mut playback.foot_ik
-            && moves_legs(rig, &layer)
+            && layer.part.has_legs(rig)
         {
             foot_ik.weaken_for(&layer.clip, layer.weight);
         }
@@ -571,17 +627,32 @@ fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) 
     playback
 }
 
-/// Whether a layer covers the whole body, or starts at the hips, a thigh or a shin.
-fn moves_legs(rig: &Rig, layer: &Layer) -> bool {
-    match layer.part {
-        Part::Whole => true,
-        Part::From(bone) | Part::Steady(bone) => matches!(
-            rig.humanoid.role(bone),
-            Some(
-                Role::Hips | Role::LeftThigh | Role::RightThigh | Role::LeftShin | Role::RightShin
-            )
-        ),
+/// Finds a clip by name, with those of the `marks` that are for it.
+fn find_marked(clip_set: &ClipSet, marks: &[ClipMark], name: &str) -> Result<FoundClip, String> {
+    Ok(FoundClip {
+        analysis: clip_set.analysis(name)?,
+        marks: clip_mark::for_clip(marks, name),
+    })
+}
+
+/// Sends what has happened in the mixer, but for the footsteps, which it returns.
+fn send_mixer_events(tick: &Tick, character: Handle<Node>, mixer: &mut Mixer) -> Vec<Footfall> {
+    let mut footfalls = Vec::new();
+    for event in mixer.take_events() {
+        let change = match event {
+            MixerEvent::Ended(clip) => ClipChange::Ended(clip),
+            MixerEvent::Interrupted(clip) => ClipChange::Interrupted(clip),
+            MixerEvent::Signal { clip, signal } => ClipChange::Signal { clip, signal },
+            MixerEvent::RangeBegan { clip, range } => ClipChange::RangeBegan { clip, range },
+            MixerEvent::RangeEnded { clip, range } => ClipChange::RangeEnded { clip, range },
+            MixerEvent::Footstep(footfall) => {
+                footfalls.push(footfall);
+                continue;
+            }
+        };
+        send_event(tick, character, change);
     }
+    footfalls
 }
 
 fn send_event(tick: &Tick, character: Handle<Node>, change: ClipChange) {
@@ -603,6 +674,7 @@ impl ScriptTrait for ClipPlayer {
         ctx.message_dispatcher.subscribe_to::<Play>(ctx.handle);
         // The engine would warn of each event that no script subscribes to.
         announce::allow_unheard::<ClipEvent>(ctx);
+        announce::allow_unheard::<Footstep>(ctx);
         Ok(())
     }
 

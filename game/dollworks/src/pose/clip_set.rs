@@ -13,12 +13,13 @@ use super::{
     transforms,
 };
 use crate::{
-    import, math,
+    import,
+    math::{self, Mat4},
     problem::Problem,
     skeleton::{Skeleton, origin},
 };
 use dollworks_core::{
-    animation::{BakedClip, HumanoidMetrics, LocalPose, Motion, Pose, motion},
+    animation::{BakedClip, ClipAnalysis, HumanoidMetrics, LocalPose, Motion, Pose, motion},
     ragdoll::Guide,
     rig::names,
 };
@@ -72,14 +73,13 @@ impl ClipSource {
     }
 
     /// The clip of exactly this name, or else the first whose name is another spelling of it.
-    fn find(&self, wanted: &str) -> Option<&Clip> {
-        if let Some((_, clip)) = self.named_clips().find(|&(name, _)| name == wanted) {
-            return Some(clip);
+    fn find(&self, wanted: &str) -> Option<(&str, &Clip)> {
+        if let Some(exact) = self.named_clips().find(|&(name, _)| name == wanted) {
+            return Some(exact);
         }
         let wanted_key = names::key(wanted);
         self.named_clips()
             .find(|&(name, _)| names::key(name) == wanted_key)
-            .map(|(_, clip)| clip)
     }
 
     /// Whether any of its clips has a usual name for the motion `wanted`.
@@ -195,7 +195,24 @@ impl ClipSet {
     /// Finds a clip by name, and bakes it for the host. Letter case is ignored, and so is the
     /// `Armature|` that exporters put before a name. The error lists the names that there are.
     pub fn find(&self, name: &str) -> Result<Arc<BakedClip>, String> {
-        self.with_clip(name, |clip| clip.baked(self.metrics.as_deref()))
+        self.with_clip(name, |_, clip| clip.baked(self.metrics.as_deref()))
+    }
+
+    /// Places the host's upright space in the world. Its origin is between the feet, with Y up and Z ahead.
+    /// For a body that is no humanoid, it is the model's own space.
+    pub fn upright_to_world(&self, graph: &Graph) -> Mat4 {
+        let model_to_world = math::world_transform(graph, self.host.root());
+        match &self.metrics {
+            Some(metrics) => model_to_world * math::inverse(&metrics.model_to_upright),
+            None => model_to_world,
+        }
+    }
+
+    /// As [`Self::find`], with what has been found in the clip.
+    pub fn analysis(&self, name: &str) -> Result<Arc<ClipAnalysis>, String> {
+        self.with_clip(name, |full_name, clip| {
+            clip.analysis(full_name, self.metrics.as_deref())
+        })
     }
 
     /// Whether `name` is that of the library's idle, or of the plainest idle of the other clips,
@@ -261,11 +278,12 @@ impl ClipSet {
         self.sources.iter().cloned().chain(library)
     }
 
-    /// Calls `read` with the clip of this name from the first source that has one.
-    fn with_clip<T>(&self, name: &str, read: impl Fn(&Clip) -> T) -> Result<T, String> {
+    /// Calls `read` with the clip of this name from the first source that has one, and with the name
+    /// as that source spells it.
+    fn with_clip<T>(&self, name: &str, read: impl Fn(&str, &Clip) -> T) -> Result<T, String> {
         for source in self.sources_and_library() {
-            if let Some(clip) = source.find(name) {
-                return Ok(read(clip));
+            if let Some((full_name, clip)) = source.find(name) {
+                return Ok(read(full_name, clip));
             }
         }
         self.library()?;
@@ -333,7 +351,7 @@ pub fn missing_clips(
         if clip_set.is_redundant_library_clip(name) {
             continue;
         }
-        if let Ok(copy) = clip_set.with_clip(name, |clip| clip_set.editable_copy(clip, name)) {
+        if let Ok(copy) = clip_set.with_clip(name, |_, clip| clip_set.editable_copy(clip, name)) {
             missing.push(copy);
         }
     }

@@ -14,20 +14,26 @@
 mod baking;
 mod blend_shapes;
 pub(crate) mod clip;
+pub(crate) mod clip_event;
 pub(crate) mod clip_files;
+pub(crate) mod clip_mark;
 pub(crate) mod clip_player;
 pub(crate) mod clip_set;
+pub(crate) mod clip_summary;
 pub(crate) mod clips;
 mod engine_tracks;
+pub(crate) mod footstep;
 pub(crate) mod limp;
 pub(crate) mod missed_steps;
 pub(crate) mod pipeline;
 pub(crate) mod play;
 mod retarget;
+mod root_mover;
 pub(crate) mod runner;
 mod sampling;
 pub(crate) mod scene_pose;
 pub(crate) mod stages;
+pub(crate) mod standing;
 pub(crate) mod transforms;
 
 pub use dollworks_core::animation::{LocalPose, Pose};

@@ -1,6 +1,7 @@
 //! The [`Play`] request, which tells a Clip Player what to play and how.
 
-use dollworks_core::animation::{ClipRequest, Ending};
+use crate::math::Vec3;
+use dollworks_core::animation::{ClipRequest, Ending, Travel};
 use fyrox::script::ScriptMessagePayload;
 
 /// Long enough to hide the change of pose, and short enough for an action to feel immediate.
@@ -46,6 +47,19 @@ impl Play {
         self
     }
 
+    /// Plays it on the spot. Otherwise a clip that travels or turns moves the character.
+    pub fn in_place(mut self) -> Self {
+        self.request.travel = Travel::InPlace;
+        self
+    }
+
+    /// Stretches and turns its way, so that the character ends with its feet at a point of the world. A
+    /// clip that does not travel slides there, in time for its first strike.
+    pub fn warp_to(mut self, point: Vec3) -> Self {
+        self.request.travel = Travel::WarpedTo(point);
+        self
+    }
+
     fn new(clip: &str, ending: Ending) -> Self {
         Self {
             request: ClipRequest {
@@ -55,6 +69,7 @@ impl Play {
                 fade: DEFAULT_FADE_SECONDS,
                 part: None,
                 start_fraction: 0.0,
+                travel: Travel::Followed,
             },
         }
     }

@@ -6,17 +6,12 @@
 use super::{context::Context, settings::LimbStrength, shapes::Shapes};
 use crate::{
     character::{Tick, capsule},
-    math::{self, Vec3},
     pose::{missed_steps::Feet, runner},
     problem::Problem,
     ray,
     skeleton::Skeleton,
 };
 use dollworks_core::ragdoll::{Reaction, Shot};
-use fyrox::{
-    core::pool::Handle,
-    scene::{graph::Graph, node::Node},
-};
 use std::sync::Arc;
 
 /// A character's reactions. Most characters have none, and then it holds nothing.
@@ -126,7 +121,7 @@ impl Reactions {
         } = context.tick;
         let reaction = Arc::make_mut(&mut active.reaction);
         if let Some(stumble_offset) = reaction.advance(*dt) {
-            move_character(graph, character, stumble_offset);
+            capsule::move_character(graph, character, stumble_offset);
         }
         reaction.hang(
             || active.skeleton.world_pose(graph),
@@ -147,13 +142,4 @@ impl Reactions {
         }
         Ok(())
     }
-}
-
-/// Moves a character, or the capsule that carries it, by an offset in the world.
-fn move_character(graph: &mut Graph, character: Handle<Node>, world_offset: Vec3) {
-    let mover = capsule::top_node(graph, character);
-    let to_parent = math::inverse(&math::world_transform(graph, graph[mover].parent()));
-    graph[mover]
-        .local_transform_mut()
-        .offset(to_parent.transform_vector(&world_offset));
 }

@@ -20,13 +20,18 @@ mod tailoring;
 pub use crate::{
     mesh::{Worn, plan_fit, sunk, wear, world_vertices},
     pose::{
-        clip_player::{ClipChange, ClipEvent, ClipPlayer},
+        clip_event::{ClipChange, ClipEvent},
+        clip_mark::ClipMark,
+        clip_player::ClipPlayer,
         clip_set::missing_clips,
+        clip_summary::ClipSummary,
         clips::{NoSuchClip, add_clips, find_clip, find_player, play_only},
+        footstep::Footstep,
         play::Play,
     },
 };
 pub use attachment::BoneAttachment;
+pub use dollworks_core::animation::ClipMove;
 pub use dollworks_core::{
     rig::{
         Bone, BoneKind, BoneRename, FindBoneError, Fit, FitOptions, Humanoid, MatchKind, Matching,

@@ -65,6 +65,8 @@ pub struct Gait {
     /// A time in the clip at which the left foot is half-way through a stance. Cycles are counted
     /// from there, which keeps all gaits in step with each other.
     phase_origin_seconds: f32,
+    /// When each foot touches down, in cycles from there.
+    pub touchdown_phases: [f32; 2],
     /// Both feet, at even intervals over the clip.
     samples: Vec<[FootSample; 2]>,
 }
@@ -135,7 +137,11 @@ impl Gait {
 
         let first_stance = &left.stances[0];
         let mid_stance_sample = first_stance[0] as f32 + first_stance.len() as f32 / 2.0;
+        let [left_phase, right_phase] = tracks.each_ref().map(|track| {
+            (track.stances[0][0] as f32 - mid_stance_sample) * cycles as f32 / sample_count as f32
+        });
         Ok(Self {
+            touchdown_phases: [left_phase, right_phase.rem_euclid(1.0)],
             distance_per_cycle: stride,
             direction,
             mean_ankles: ankle_paths

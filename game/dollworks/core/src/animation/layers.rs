@@ -47,6 +47,21 @@ pub enum Part {
     Steady(usize),
 }
 
+impl Part {
+    /// Whether it is the whole body, or starts at the hips, a thigh or a shin.
+    pub fn has_legs(self, rig: &Rig) -> bool {
+        use Role::{Hips, LeftShin, LeftThigh, RightShin, RightThigh};
+
+        match self {
+            Self::Whole => true,
+            Self::From(bone) | Self::Steady(bone) => matches!(
+                rig.humanoid.role(bone),
+                Some(Hips | LeftThigh | RightThigh | LeftShin | RightShin)
+            ),
+        }
+    }
+}
+
 /// All that animates a character in one tick.
 #[derive(Default)]
 pub struct Playback {

@@ -12,10 +12,13 @@
 use super::{
     baked_clip::MIN_SECONDS,
     foot_ik::{FloorMotion, FootIkInput},
+    footfalls::Footfall,
     gait::Gait,
     layers::{Layer, Part, Playback},
+    metrics::HumanoidMetrics,
     motion::Motion,
     motion_clips::MotionClips,
+    step_counter::StepCounter,
 };
 use crate::math::{self, Quat, Vec3};
 
@@ -100,6 +103,7 @@ pub struct LocomotionState {
     is_running: bool,
     /// The weight of the runs against the walks.
     run_weight: f32,
+    step_counter: StepCounter,
 
     /// `None` on the ground.
     flight: Option<Flight>,
@@ -154,12 +158,18 @@ pub struct LocomotionOutput {
     pub base_playback: Playback,
     /// The aim overlay, which goes over the character's whole-body clips.
     pub aim: Option<Layer>,
+    /// The left foot and the right, if they have touched down in this tick.
+    pub footfalls: [Option<Footfall>; 2],
 }
 
 impl LocomotionState {
     /// Puts the character out of step with others, by 0 to 1 cycle. Give each another value, or a crowd
     /// would breathe and march as one.
     pub fn set_stagger(&mut self, stagger: f32) {
+        if stagger == self.stagger {
+            return;
+        }
+        self.step_counter = StepCounter::default();
         let change = f64::from(stagger - self.stagger);
         self.idle_clock += change * MAX_IDLE_STAGGER_SECONDS;
         self.gait_cycles += change;
@@ -199,6 +209,7 @@ impl LocomotionState {
         self.idle_clock = stride.idle_seconds;
         self.gait_cycles = stride.gait_cycles;
         self.cycles_to_gain = 0.0;
+        self.step_counter = StepCounter::default();
     }
 
     /// Whether the character is getting up from the ground.
@@ -221,9 +232,17 @@ impl LocomotionState {
         self.idle_clock += f64::from(dt);
         self.age_seconds += dt;
         layers.push(self.idle_layer(clips));
-        let mut foot_ik = self.advance_gaits(clips, movement, dt, &mut layers);
+        let (mut foot_ik, mut has_stepped) = self.advance_gaits(clips, movement, dt, &mut layers);
 
+        let was_in_flight = self.flight.is_some();
         self.advance_flight(movement, dt);
+        if self.flight.is_some() || self.is_getting_up() {
+            has_stepped = [false; 2];
+        } else if was_in_flight && self.landing_seconds.is_some() {
+            has_stepped = [true; 2];
+        }
+        let footfalls =
+            [0, 1].map(|side| has_stepped[side].then(|| footfall(&clips.metrics, &foot_ik, side)));
         self.advance_landing(clips, foot_ik.is_standing, dt, &mut layers);
         self.push_air_layers(clips, &mut layers);
         let get_up_weight = self.advance_get_up(clips, dt, &mut layers);
@@ -254,6 +273,7 @@ impl LocomotionState {
                 foot_ik: Some(foot_ik),
             },
             aim,
+            footfalls,
         }
     }
 
@@ -269,14 +289,15 @@ impl LocomotionState {
     }
 
     /// Adds the walks and the runs over the idle, and advances their phase at the rate at which
-    /// their strides cover the ground. It returns where they put the feet.
+    /// their strides cover the ground. It returns where they put the feet, and which of those have
+    /// touched down.
     fn advance_gaits(
         &mut self,
         clips: &MotionClips,
         movement: &Movement,
         dt: f32,
         layers: &mut Vec<Layer>,
-    ) -> FootIkInput {
+    ) -> (FootIkInput, [bool; 2]) {
         let leg_length = clips.metrics.leg_length;
         let velocity = Vec3::new(movement.velocity.x, 0.0, movement.velocity.z);
         self.velocity_in_legs +=
@@ -332,8 +353,15 @@ impl LocomotionState {
         // The caller sets `lock_weight` and `ground_weight`. With no `velocity`, the ground is
         // taken to be still.
         let lift = (FOOT_IK_SLOPE * gait_weight).min(1.0);
-        FootIkInput {
-            airborne_fractions: feet.air_squared.map(|squared| squared.sqrt() * lift),
+        let airborne_fractions = feet.air_squared.map(|squared| squared.sqrt() * lift);
+        let has_stepped = if is_standing {
+            self.step_counter.stand()
+        } else {
+            self.step_counter
+                .walk(self.gait_cycles, feet.touchdown_phases, airborne_fractions)
+        };
+        let foot_ik = FootIkInput {
+            airborne_fractions,
             upright_ankle_targets: feet.ankles,
             ankle_target_weight: (FOOT_IK_SLOPE * gait_weight - (FOOT_IK_SLOPE - 1.0)).max(0.0),
             lock_weight: 1.0,
@@ -343,7 +371,8 @@ impl LocomotionState {
             velocity: None,
             floor: FloorMotion::default(),
             dt,
-        }
+        };
+        (foot_ik, has_stepped)
     }
 
     /// Sets the phase at which a standing character will set off. A first step looks right only from
@@ -400,6 +429,7 @@ impl LocomotionState {
             for (side, sample) in samples.iter().enumerate() {
                 feet.air_squared[side] += sample.airborne_fraction.powi(2) * fraction;
                 feet.ankles[side] += sample.upright_ankle_position * fraction;
+                feet.touchdown_phases[side] += gait.touchdown_phases[side] * fraction;
             }
         }
         feet
@@ -579,6 +609,19 @@ struct BlendedFeet {
     /// the gaits disagree, and a foot is then better lifted than dragged.
     air_squared: [f32; 2],
     ankles: [Vec3; 2],
+    touchdown_phases: [f32; 2],
+}
+
+/// The step of the foot on one side, at about the place where foot IK will put it.
+fn footfall(metrics: &HumanoidMetrics, foot_ik: &FootIkInput, side: usize) -> Footfall {
+    let standing = math::position(&metrics.upright_bind_transform(metrics.legs[side].foot));
+    Footfall {
+        side,
+        upright_ankle: standing.lerp(
+            &foot_ik.upright_ankle_targets[side],
+            foot_ik.ankle_target_weight,
+        ),
+    }
 }
 
 /// Splits a horizontal velocity into at most two headings: ahead or back, and left or right. A

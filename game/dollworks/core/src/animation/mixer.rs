@@ -1,60 +1,16 @@
 //! The clips that a character has been told to play, with their times and their fades.
 //!
 //! A clip is started by its name, and [`Mixer::find_clips`] looks it up later, since its file may
-//! still be loading. In each tick, [`Mixer::advance`] moves the clips on and [`Mixer::layers`]
-//! gives what to blend.
+//! still be loading. In each tick, [`Mixer::advance`] moves the clips on, [`Mixer::layers`]
+//! gives what to blend, and [`Mixer::take_events`] what has happened.
 
 use super::{
-    baked_clip::{BakedClip, MIN_SECONDS},
-    layers::{Layer, Part},
+    active_clip::{ActiveClip, FoundClip, MixerEvent, Phase, ResolvedClip},
+    clip_request::ClipRequest,
+    layers::Layer,
+    root_step::RootStep,
 };
-use crate::{math, rig::Rig};
-use std::sync::Arc;
-
-/// The longest fade that a request may ask for.
-const MAX_FADE_SECONDS: f32 = 3600.0;
-
-/// A clip, and how to play it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ClipRequest {
-    /// The clip's name.
-    pub clip: String,
-    /// What happens at its end.
-    pub ending: Ending,
-    /// Its playback rate, where 1 is as it was made. Below 0 it plays backwards.
-    pub speed: f32,
-    /// The seconds that it takes to fade in and out.
-    pub fade: f32,
-    /// For an overlay: the role or the name of the topmost bone that it moves.
-    pub part: Option<String>,
-    /// How much of the clip is skipped as it begins, from 0 to 1.
-    pub start_fraction: f32,
-}
-
-/// What a clip does at its end.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
-    /// It starts again.
-    Loop,
-    /// It fades back to what is under it.
-    FadeOut,
-    /// It stays in its last pose.
-    Hold,
-}
-
-/// What has happened to a clip while time went on. Each has the name that the clip was started by.
-#[derive(Debug, PartialEq)]
-pub enum MixerEvent {
-    /// A clip that plays once has reached its end.
-    Ended(String),
-    /// A clip has passed one of its signals.
-    Signal {
-        /// The clip's name.
-        clip: String,
-        /// The signal's name.
-        signal: String,
-    },
-}
+use crate::rig::Rig;
 
 /// A group of clips in which a new one replaces the others. Later lanes cover earlier ones.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,43 +23,13 @@ pub enum Lane {
     Overlay,
 }
 
-/// A clip that has been started, and has not yet faded out.
-struct ActiveClip {
-    request: ClipRequest,
-    lane: Lane,
-    /// `None` until the request's names have been looked up for the present body.
-    resolved: Option<ResolvedClip>,
-    /// The playhead, in seconds. `None` until the clip is first resolved. It survives a change of
-    /// body, so the clip goes on from where it was.
-    time: Option<f32>,
-    /// How far it has faded in, from 0 to 1, before easing.
-    weight: f32,
-    phase: Phase,
-}
-
-/// What the names in a [`ClipRequest`] stand for on one body.
-#[derive(Clone)]
-struct ResolvedClip {
-    clip: Arc<BakedClip>,
-    part: Part,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Phase {
-    Playing,
-    /// It has ended, and stays in its last pose.
-    Held,
-    /// A newer clip is fading in over it, and it stays until that one hides it.
-    Replaced,
-    /// It is dropped once its weight is 0.
-    FadingOut,
-}
-
 /// Keeps the playheads and the cross-fades of one character's clips.
 #[derive(Default)]
 pub struct Mixer {
     /// The oldest first.
     clips: Vec<ActiveClip>,
+    /// What has happened since these were last taken.
+    events: Vec<MixerEvent>,
 }
 
 impl Mixer {
@@ -117,14 +43,7 @@ impl Mixer {
         } else {
             Lane::Overlay
         };
-        self.clips.push(ActiveClip {
-            request,
-            lane,
-            resolved: None,
-            time: None,
-            weight: 0.0,
-            phase: Phase::Playing,
-        });
+        self.clips.push(ActiveClip::new(request, lane));
     }
 
     /// Fades out the clips of a lane. With a `part`, it fades out only those started for that part.
@@ -133,14 +52,23 @@ impl Mixer {
             if active.lane == lane
                 && part.is_none_or(|part| active.request.part.as_deref() == Some(part))
             {
-                active.phase = Phase::FadingOut;
+                active.cut_short(Phase::FadingOut, &mut self.events);
             }
         }
     }
 
     /// Drops the clips of a lane with no fade.
     pub fn clear(&mut self, lane: Lane) {
+        let any_part = None;
+        self.stop(lane, any_part);
         self.clips.retain(|active| active.lane != lane);
+    }
+
+    /// Ends all open ranges, as the clips are about to stand still. They begin again when those go on.
+    pub fn pause(&mut self) {
+        for active in &mut self.clips {
+            active.pause(&mut self.events);
+        }
     }
 
     /// Sets the playback rate of each clip whose lane and name `is_selected` accepts.
@@ -152,10 +80,13 @@ impl Mixer {
         }
     }
 
-    /// Moves the playhead of each clip of a lane that has begun.
-    pub fn set_time(&mut self, lane: Lane, seconds: f32) {
-        for active in self.clips.iter_mut().filter(|active| active.lane == lane) {
-            active.time = active.time.map(|_| seconds);
+    /// Moves the playhead of each clip whose lane and name `is_selected` accepts. The events and the root
+    /// motion in between are skipped.
+    pub fn set_time(&mut self, is_selected: impl Fn(Lane, &str) -> bool, seconds: f32) {
+        for active in &mut self.clips {
+            if is_selected(active.lane, &active.request.clip) {
+                active.seek(seconds);
+            }
         }
     }
 
@@ -184,24 +115,25 @@ impl Mixer {
     pub fn find_clips(
         &mut self,
         rig: &Rig,
-        find_clip: impl Fn(&str) -> Result<Arc<BakedClip>, String>,
+        find_clip: impl Fn(&str) -> Result<FoundClip, String>,
         loading: bool,
         is_bare: bool,
     ) -> Vec<String> {
         let mut reasons = Vec::new();
         let mut index = 0;
         while let Some(active) = self.clips.get(index) {
-            let waits_for_files = loading && active.time.is_none() && active.lane != Lane::Setting;
+            let waits_for_files = loading && !active.has_begun() && active.lane != Lane::Setting;
             if active.resolved.is_some() || waits_for_files {
                 index += 1;
                 continue;
             }
-            match resolve(&active.request, rig, &find_clip) {
+            match ResolvedClip::new(active, rig, &find_clip) {
                 Ok(resolved) => self.activate(index, resolved, is_bare),
                 Err(_) if loading => {}
                 Err(reason) => {
                     reasons.push(reason);
-                    self.clips.remove(index);
+                    let mut refused = self.clips.remove(index);
+                    refused.cut_short(Phase::FadingOut, &mut self.events);
                     continue;
                 }
             }
@@ -217,10 +149,10 @@ impl Mixer {
             return;
         };
 
-        if active.time.is_none() && active.phase == Phase::Playing {
+        if !active.has_begun() && active.phase == Phase::Playing {
             for other in older.iter_mut() {
                 if other.is_showing_on(active.lane, resolved.part) {
-                    other.make_way_for(active);
+                    other.make_way_for(active, &mut self.events);
                 }
             }
             let skips_fade = is_bare
@@ -229,24 +161,16 @@ impl Mixer {
             active.weight = if skips_fade { 1.0 } else { 0.0 };
         }
 
-        if active.time.is_none() {
-            let plays_backwards = active.request.speed < 0.0;
-            let skipped = active.request.start_fraction;
-            let fraction = if plays_backwards {
-                1.0 - skipped
-            } else {
-                skipped
-            };
-            active.time = Some(fraction * resolved.clip.duration_seconds());
-        }
-        active.resolved = Some(resolved);
+        active.begin_or_go_on(resolved);
     }
 
-    /// Moves every clip on by `dt` seconds, and returns the signals and ends that were passed.
-    pub fn advance(&mut self, dt: f32) -> Vec<MixerEvent> {
-        let mut events = Vec::new();
-        for active in &mut self.clips {
-            active.advance(dt, &mut events);
+    /// Moves every clip on by `dt` seconds, and returns the root motion of the whole body's clip.
+    pub fn advance(&mut self, dt: f32) -> Option<RootStep> {
+        let on_legs = self.topmost_on_legs();
+        let mut root_step = None;
+        for (index, active) in self.clips.iter_mut().enumerate() {
+            let has_legs = on_legs == Some(index);
+            root_step = active.advance(dt, has_legs, &mut self.events).or(root_step);
         }
 
         for lane in [Lane::Setting, Lane::Action] {
@@ -254,7 +178,24 @@ impl Mixer {
         }
         self.clips
             .retain(|active| active.phase != Phase::FadingOut || active.weight > 0.0);
-        events
+        root_step
+    }
+
+    /// Returns what has happened since the last call, the earliest first.
+    pub fn take_events(&mut self) -> Vec<MixerEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// Whether a clip has the legs, so that the steps of what lies under the mixer do not show.
+    pub fn covers_legs(&self) -> bool {
+        self.topmost_on_legs().is_some()
+    }
+
+    /// The index of the clip whose footsteps show.
+    fn topmost_on_legs(&self) -> Option<usize> {
+        (0..self.clips.len())
+            .filter(|&index| self.clips[index].covers_legs())
+            .max_by_key(|&index| self.clips[index].lane)
     }
 
     /// Ends the older clips of a lane: at once where a newer one hides them, and with a fade if
@@ -279,17 +220,21 @@ impl Mixer {
                 continue;
             }
             if index < lowest_shown {
-                older.phase = Phase::FadingOut;
+                older.cut_short(Phase::FadingOut, &mut self.events);
                 older.weight = 0.0;
             } else if is_newest_fading_out {
-                older.phase = Phase::FadingOut;
+                older.cut_short(Phase::FadingOut, &mut self.events);
             }
         }
     }
 
-    /// The time of the newest clip in a lane, in seconds.
-    pub fn time(&self, lane: Lane) -> Option<f32> {
-        self.clips.iter().rfind(|active| active.lane == lane)?.time
+    /// The playhead of the newest clip whose lane and name `is_selected` accepts, in seconds. `None` if
+    /// there is none, or it has yet to begin.
+    pub fn time(&self, is_selected: impl Fn(Lane, &str) -> bool) -> Option<f32> {
+        self.clips
+            .iter()
+            .rfind(|active| is_selected(active.lane, &active.request.clip))?
+            .time()
     }
 
     /// A layer for each clip of a lane that has been found, the lowest first.
@@ -299,135 +244,4 @@ impl Mixer {
             .filter(move |active| active.lane == lane)
             .filter_map(ActiveClip::layer)
     }
-}
-
-impl ActiveClip {
-    /// Whether it moves this part in this lane, and is not already fading out.
-    fn is_showing_on(&self, lane: Lane, part: Part) -> bool {
-        self.lane == lane
-            && self.phase != Phase::FadingOut
-            && self
-                .resolved
-                .as_ref()
-                .is_some_and(|resolved| resolved.part == part)
-    }
-
-    /// Begins the cross-fade to a `newer` clip of the same lane and part.
-    fn make_way_for(&mut self, newer: &Self) {
-        if newer.lane == Lane::Overlay {
-            // The newer overlay may key fewer bones, and those it leaves out would snap if this
-            // one were dropped at full weight.
-            self.phase = Phase::FadingOut;
-            self.request.fade = newer.request.fade;
-        } else {
-            self.phase = Phase::Replaced;
-        }
-    }
-
-    /// Moves its fade and its playhead on. Only a clip in [`Phase::Playing`] adds to `events`.
-    fn advance(&mut self, dt: f32, events: &mut Vec<MixerEvent>) {
-        let (Some(ResolvedClip { clip, .. }), Some(time)) = (&self.resolved, self.time) else {
-            return;
-        };
-        let request = &self.request;
-        let length = clip.duration_seconds();
-        self.weight = self.weight_after(dt);
-
-        let clip_seconds = if request.speed.is_finite() {
-            request.speed * dt
-        } else {
-            0.0
-        };
-        let next_time = time + clip_seconds;
-        if self.phase == Phase::Playing {
-            for signal in &clip.signals {
-                if passes(time, next_time, signal.time, length, request.ending) {
-                    events.push(MixerEvent::Signal {
-                        clip: request.clip.clone(),
-                        signal: signal.name.clone(),
-                    });
-                }
-            }
-        }
-
-        if request.ending == Ending::Loop {
-            self.time = Some(next_time.rem_euclid(length.max(MIN_SECONDS)));
-            return;
-        }
-
-        let clamped_time = next_time.clamp(0.0, length);
-        self.time = Some(clamped_time);
-        let has_ended = clamped_time != next_time;
-        if has_ended && self.phase == Phase::Playing {
-            self.phase = if request.ending == Ending::Hold {
-                Phase::Held
-            } else {
-                Phase::FadingOut
-            };
-            events.push(MixerEvent::Ended(request.clip.clone()));
-        }
-    }
-
-    /// Its weight once its fade has gone on for `dt` more seconds.
-    fn weight_after(&self, dt: f32) -> f32 {
-        let step = if self.request.fade > 0.0 {
-            dt / self.request.fade
-        } else {
-            1.0
-        };
-        let change = if self.phase == Phase::FadingOut {
-            -step
-        } else {
-            step
-        };
-        (self.weight + change).clamp(0.0, 1.0)
-    }
-
-    fn layer(&self) -> Option<Layer> {
-        let ResolvedClip { clip, part } = self.resolved.clone()?;
-        Some(Layer {
-            clip,
-            time: self.time?,
-            weight: math::smoothstep(self.weight),
-            part,
-        })
-    }
-}
-
-/// Checks a request's numbers, and looks up its part and its clip. The error is for the user.
-fn resolve(
-    request: &ClipRequest,
-    rig: &Rig,
-    find_clip: impl Fn(&str) -> Result<Arc<BakedClip>, String>,
-) -> Result<ResolvedClip, String> {
-    if !request.speed.is_finite() || !(0.0..=MAX_FADE_SECONDS).contains(&request.fade) {
-        let ClipRequest {
-            clip, speed, fade, ..
-        } = request;
-        return Err(format!(
-            "\"{clip}\" has a speed of {speed} and a fade of {fade}. Use any speed, and a fade from 0 to 3600."
-        ));
-    }
-
-    let part = match &request.part {
-        // The clip moves this bone and those under it.
-        Some(top_bone) => Part::From(rig.find(top_bone)?),
-        None => Part::Whole,
-    };
-    let clip = find_clip(&request.clip)?;
-    Ok(ResolvedClip { clip, part })
-}
-
-/// Whether a playhead that goes from `from` to `to` passes a `moment` of a clip. It passes the one
-/// that it starts on, and not the one that it stops on, so that each is passed once.
-fn passes(from: f32, to: f32, moment: f32, length: f32, ending: Ending) -> bool {
-    let mut seconds_to_moment = if to >= from {
-        moment - from
-    } else {
-        from - moment
-    };
-    if ending == Ending::Loop {
-        seconds_to_moment = seconds_to_moment.rem_euclid(length.max(MIN_SECONDS));
-    }
-    (0.0..(to - from).abs()).contains(&seconds_to_moment)
 }

@@ -4,14 +4,22 @@
 //! [`LocomotionState`] chooses clips from a velocity. Both give [`Layer`]s, which a [`Playback`]
 //! lays over a [`Pose`] before it plants the feet.
 //!
+//! A [`ClipAnalysis`] has the footsteps, the strikes and the root motion that are found in a clip.
+//!
 //! Gaits (walks and runs) and foot IK work in upright space, which [`HumanoidMetrics`] defines: the
 //! model's units, with the floor at 0, Y up, Z ahead and X to the left.
 
+mod active_clip;
+mod analysis;
 pub mod arm_clearance;
 mod baked_clip;
+mod clip_request;
 pub mod constraints;
+#[cfg(test)]
+mod event_tests;
 mod foot_ik;
 mod foot_shape;
+mod footfalls;
 mod gait;
 pub mod ik;
 mod layers;
@@ -21,6 +29,7 @@ mod metrics;
 mod mixer;
 pub mod motion;
 pub mod motion_clips;
+mod motion_track;
 mod pinning;
 mod pivots;
 mod planting;
@@ -28,20 +37,31 @@ mod pose;
 pub mod refine;
 pub mod retarget;
 mod retarget_check;
+mod root_path;
+mod root_step;
 mod source_feet;
+mod step_counter;
+mod strikes;
 #[cfg(test)]
 mod tests;
+mod timeline;
 pub mod twins;
 mod twist;
 
+pub use active_clip::{FoundClip, MixerEvent};
+pub use analysis::ClipAnalysis;
 pub use baked_clip::{BakedClip, Channel, Signal};
+pub use clip_request::{ClipRequest, Ending, Travel};
 pub use foot_ik::{FloorMotion, FootIk, FootIkInput};
+pub use footfalls::Footfall;
 pub use layers::{Layer, Part, Playback};
 pub use local_pose::LocalPose;
 pub use locomotion::{LocomotionOutput, LocomotionState, Movement, Stride};
 pub use metrics::HumanoidMetrics;
-pub use mixer::{ClipRequest, Ending, Lane, Mixer, MixerEvent};
+pub use mixer::{Lane, Mixer};
 pub use motion::Motion;
 pub use motion_clips::{MotionClip, MotionClips};
 pub use pivots::Pivots;
 pub use pose::Pose;
+pub use root_step::{ClipMove, RootStep};
+pub use timeline::{Cue, Mark, STRIKE, Timeline};

@@ -1,8 +1,8 @@
 //! Tests of mixing, retargeting and IK, by where they put the joints of a sample skeleton.
 
 use super::{
-    BakedClip, Channel, ClipRequest, Ending, FootIk, Lane, LocalPose, Mixer, MixerEvent, Playback,
-    Pose, Signal, ik::TwoBone, retarget::RetargetPlan,
+    BakedClip, Channel, ClipAnalysis, ClipRequest, Ending, FootIk, FoundClip, Lane, LocalPose,
+    Mixer, MixerEvent, Playback, Pose, Signal, Travel, ik::TwoBone, retarget::RetargetPlan,
 };
 use crate::{
     math::{Mat4, Quat, Vec3},
@@ -49,13 +49,20 @@ impl Actor {
     }
 
     fn play(&mut self, clip: BakedClip, request: ClipRequest) {
-        let clip = Arc::new(clip);
+        let metrics = None;
+        let analysis = Arc::new(ClipAnalysis::new(Arc::new(clip), &request.clip, metrics));
+        let find_clip = |_: &str| {
+            Ok(FoundClip {
+                analysis: analysis.clone(),
+                marks: Vec::new(),
+            })
+        };
         // The game starts the clip, its files are loaded, and it fades in as usual.
         let (is_setting, loading, is_bare) = (false, false, false);
         self.mixer.start(request, is_setting);
         let reasons = self
             .mixer
-            .find_clips(&self.rig, |_| Ok(clip.clone()), loading, is_bare);
+            .find_clips(&self.rig, find_clip, loading, is_bare);
         assert!(reasons.is_empty(), "{reasons:?}");
     }
 
@@ -82,6 +89,7 @@ fn request(clip: &str, ending: Ending, fade: f32) -> ClipRequest {
         // No part of the body is named, so the clip moves all of it.
         part: None,
         start_fraction: 0.0,
+        travel: Travel::Followed,
     }
 }
 
@@ -170,7 +178,8 @@ fn a_clip_ends_once_and_then_holds_its_last_pose_or_fades_out() {
         let mut events = Vec::new();
         // Two seconds, which outlasts the clip and its fade.
         for _ in 0..16 {
-            events.extend(actor.mixer.advance(0.125));
+            actor.mixer.advance(0.125);
+            events.extend(actor.mixer.take_events());
         }
 
         assert_eq!(events, [MixerEvent::Ended("step".to_owned())]);
@@ -194,7 +203,8 @@ fn a_signal_comes_once_in_each_loop_at_any_frame_rate() {
         let mut events = Vec::new();
         // Three loops of the one-second clip.
         for _ in 0..3 * ticks_per_second {
-            events.extend(actor.mixer.advance(1.0 / f32::from(ticks_per_second)));
+            actor.mixer.advance(1.0 / f32::from(ticks_per_second));
+            events.extend(actor.mixer.take_events());
         }
 
         let footfall = MixerEvent::Signal {

@@ -470,7 +470,7 @@ impl Promotion {
             && let Some(player) = self.instance.script_mut::<ClipPlayer>(graph)
         {
             match clip {
-                Some(clip) => player.start(Play::looped(clip)),
+                Some(clip) => player.start(Play::looped(clip).in_place()),
                 None => player.stop(),
             }
             self.clip = clip.cloned();

@@ -1,0 +1,425 @@
+//! One clip in the mixer: its playhead, its fade, and the events and root motion that it passes.
+//!
+//! Each clip that is started ends with one event, `Ended` or `Interrupted`, and each range that it
+//! begins is ended before that.
+
+use super::{
+    analysis::ClipAnalysis,
+    baked_clip::{BakedClip, MIN_SECONDS},
+    clip_request::{ClipRequest, Ending, Travel},
+    footfalls::Footfall,
+    layers::{Layer, Part},
+    mixer::Lane,
+    root_path::RootPath,
+    root_step::{RootStep, Warp},
+    timeline::{Cue, Mark, Stretch, Timeline},
+};
+use crate::{
+    math::{self, Vec3},
+    rig::Rig,
+};
+use nalgebra::Isometry3;
+use std::sync::Arc;
+
+/// What has happened to a clip. Each has the name that the clip was started by.
+#[derive(Debug, PartialEq)]
+pub enum MixerEvent {
+    /// A clip that plays once has reached its end.
+    Ended(String),
+    /// A clip has been stopped, replaced or refused before its end.
+    Interrupted(String),
+    /// A clip has passed one of its signals.
+    Signal {
+        /// The clip's name.
+        clip: String,
+        /// The signal's name.
+        signal: String,
+    },
+    /// A clip has entered one of its ranges.
+    RangeBegan {
+        /// The clip's name.
+        clip: String,
+        /// The range's name.
+        range: String,
+    },
+    /// A clip has left one of its ranges, or was cut short in it.
+    RangeEnded {
+        /// The clip's name.
+        clip: String,
+        /// The range's name.
+        range: String,
+    },
+    /// The clip that shows on the legs has put a foot down.
+    Footstep(Footfall),
+}
+
+/// What a clip's name stands for on one character.
+pub struct FoundClip {
+    /// The clip, as it is on the character's body.
+    pub analysis: Arc<ClipAnalysis>,
+    /// The events that a designer has added to it.
+    pub marks: Vec<Mark>,
+}
+
+/// A clip that has been started, and has not yet faded out.
+pub(super) struct ActiveClip {
+    pub request: ClipRequest,
+    pub lane: Lane,
+    /// `None` until the request's names have been looked up for the present body.
+    pub resolved: Option<ResolvedClip>,
+    /// How far it has faded in, from 0 to 1, before easing.
+    pub weight: f32,
+    pub phase: Phase,
+    /// The playhead, in seconds. `None` until the clip is first resolved. It survives a change of
+    /// body, so the clip goes on from where it was.
+    time: Option<f32>,
+    /// The time that the playhead is to jump to, before it next moves.
+    seek_time: Option<f32>,
+    /// The names of the ranges that have begun, and not yet ended.
+    open_ranges: Vec<String>,
+    /// Whether those may not be the ranges that the playhead is in, as after a jump.
+    has_stale_ranges: bool,
+}
+
+/// What the names in a [`ClipRequest`] stand for on one body.
+pub(super) struct ResolvedClip {
+    analysis: Arc<ClipAnalysis>,
+    /// What is blended. An action's has no root motion.
+    shown: Arc<BakedClip>,
+    timeline: Timeline,
+    pub part: Part,
+    has_legs: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
+    Playing,
+    /// It has ended, and stays in its last pose.
+    Held,
+    /// A newer clip is fading in over it, and it stays until that one hides it.
+    Replaced,
+    /// It is dropped once its weight is 0.
+    FadingOut,
+}
+
+impl ResolvedClip {
+    /// Checks a request, and looks up its part and its clip. The error is for the user.
+    pub fn new(
+        active: &ActiveClip,
+        rig: &Rig,
+        find_clip: impl Fn(&str) -> Result<FoundClip, String>,
+    ) -> Result<Self, String> {
+        active.request.check()?;
+        let part = match &active.request.part {
+            // The clip moves this bone and those under it.
+            Some(top_bone) => Part::From(rig.find(top_bone)?),
+            None => Part::Whole,
+        };
+        let FoundClip { analysis, marks } = find_clip(&active.request.clip)?;
+
+        let is_in_place = active.lane == Lane::Action;
+        let shown = match &analysis.root_motion {
+            Some(root_motion) if is_in_place => root_motion.in_place.clone(),
+            _ => analysis.clip.clone(),
+        };
+        Ok(Self {
+            timeline: Timeline::new(&analysis, marks, is_in_place),
+            analysis,
+            shown,
+            part,
+            has_legs: part.has_legs(rig),
+        })
+    }
+
+    fn path(&self) -> Option<&RootPath> {
+        Some(&self.analysis.root_motion.as_ref()?.path)
+    }
+
+    /// The state of a warp in a tick that covers `stretch`. `None` once it has arrived.
+    fn warp(&self, world_target: Vec3, stretch: Stretch) -> Option<Warp> {
+        let duration = self.shown.duration_seconds();
+        let (start, end) = if stretch.is_backwards {
+            (duration, 0.0)
+        } else {
+            (0.0, duration)
+        };
+        let fraction = |covered: f32, left: f32| {
+            if stretch.runs_out {
+                1.0
+            } else {
+                (covered / left.max(MIN_SECONDS)).min(1.0)
+            }
+        };
+
+        if let Some(path) = self.path() {
+            return Some(Warp {
+                world_target,
+                travel: path.between(start, end).translation.vector,
+                travel_left: path.between(stretch.from, end).translation.vector,
+                progress: fraction(
+                    path.distance_between(stretch.from, stretch.to),
+                    path.distance_between(stretch.from, end),
+                ),
+            });
+        }
+
+        // A clip with no travel of its own slides there evenly, and in time for its first blow.
+        let first_strike = self
+            .timeline
+            .first_strike()
+            .filter(|_| !stretch.is_backwards);
+        let seconds_left = (first_strike.unwrap_or(end) - stretch.from) * (end - start).signum();
+        (seconds_left > 0.0).then(|| Warp {
+            world_target,
+            travel: Vec3::zeros(),
+            travel_left: Vec3::zeros(),
+            progress: fraction((stretch.to - stretch.from).abs(), seconds_left),
+        })
+    }
+}
+
+impl ActiveClip {
+    pub fn new(request: ClipRequest, lane: Lane) -> Self {
+        Self {
+            request,
+            lane,
+            resolved: None,
+            weight: 0.0,
+            phase: Phase::Playing,
+            time: None,
+            seek_time: None,
+            open_ranges: Vec::new(),
+            has_stale_ranges: true,
+        }
+    }
+
+    /// Whether it has ever been resolved.
+    pub fn has_begun(&self) -> bool {
+        self.time.is_some()
+    }
+
+    /// Its playhead, in seconds. `None` if it has yet to begin.
+    pub fn time(&self) -> Option<f32> {
+        self.time
+    }
+
+    /// Has the playhead jump, before it next moves.
+    pub fn seek(&mut self, seconds: f32) {
+        if seconds.is_finite() {
+            self.seek_time = Some(seconds);
+        }
+    }
+
+    /// Takes its data for the present body. If it is only now beginning, that places its playhead.
+    pub fn begin_or_go_on(&mut self, resolved: ResolvedClip) {
+        let skipped = self.request.start_fraction;
+        let plays_backwards = self.request.speed < 0.0;
+        let fraction = if plays_backwards {
+            1.0 - skipped
+        } else {
+            skipped
+        };
+        let duration = resolved.shown.duration_seconds();
+        // Another body's clip of the same name may be shorter.
+        self.time = Some(self.time.unwrap_or(fraction * duration).min(duration));
+        self.resolved = Some(resolved);
+        self.has_stale_ranges = true;
+    }
+
+    /// Whether it moves this part in this lane, and is not already fading out.
+    pub fn is_showing_on(&self, lane: Lane, part: Part) -> bool {
+        self.lane == lane
+            && self.phase != Phase::FadingOut
+            && self
+                .resolved
+                .as_ref()
+                .is_some_and(|resolved| resolved.part == part)
+    }
+
+    /// Whether it moves the legs, and is not mostly faded out.
+    pub fn covers_legs(&self) -> bool {
+        let is_showing = self.phase != Phase::FadingOut || self.weight > 0.5;
+        is_showing
+            && self
+                .resolved
+                .as_ref()
+                .is_some_and(|resolved| resolved.has_legs)
+    }
+
+    /// Begins the cross-fade to a `newer` clip of the same lane and part.
+    pub fn make_way_for(&mut self, newer: &Self, events: &mut Vec<MixerEvent>) {
+        if newer.lane == Lane::Overlay {
+            // The newer overlay may key fewer bones, and those it leaves out would snap if this
+            // one were dropped at full weight.
+            self.cut_short(Phase::FadingOut, events);
+            self.request.fade = newer.request.fade;
+        } else {
+            self.cut_short(Phase::Replaced, events);
+        }
+    }
+
+    /// Goes on to a later phase. If it was still playing, it says that it was interrupted.
+    pub fn cut_short(&mut self, phase: Phase, events: &mut Vec<MixerEvent>) {
+        if self.phase == Phase::Playing {
+            self.pause(events);
+            events.push(MixerEvent::Interrupted(self.request.clip.clone()));
+        }
+        self.phase = phase;
+    }
+
+    /// Ends its open ranges. They begin again if it goes on.
+    pub fn pause(&mut self, events: &mut Vec<MixerEvent>) {
+        for range in std::mem::take(&mut self.open_ranges) {
+            let clip = self.request.clip.clone();
+            events.push(MixerEvent::RangeEnded { clip, range });
+        }
+        self.has_stale_ranges = true;
+    }
+
+    /// Moves its fade and its playhead on. Only a clip in [`Phase::Playing`] adds to `events` or has
+    /// root motion, and only the one that `has_legs` has footsteps.
+    pub fn advance(
+        &mut self,
+        dt: f32,
+        has_legs: bool,
+        events: &mut Vec<MixerEvent>,
+    ) -> Option<RootStep> {
+        let resolved = self.resolved.take()?;
+        self.weight = self.weight_after(dt);
+        let root_step = self.move_playhead(&resolved, dt, has_legs, events);
+        self.resolved = Some(resolved);
+        root_step
+    }
+
+    fn move_playhead(
+        &mut self,
+        resolved: &ResolvedClip,
+        dt: f32,
+        has_legs: bool,
+        events: &mut Vec<MixerEvent>,
+    ) -> Option<RootStep> {
+        let duration = resolved.shown.duration_seconds();
+        if let Some(seconds) = self.seek_time.take() {
+            self.time = Some(seconds.clamp(0.0, duration));
+            self.has_stale_ranges = true;
+        }
+        let from = self.time?;
+        let seconds = Some(self.request.speed * dt).filter(|seconds| seconds.is_finite());
+        let loops = self.request.ending == Ending::Loop;
+        let stretches = Stretch::split(from, seconds.unwrap_or(0.0), duration, loops);
+        if self.phase != Phase::Playing {
+            self.time = stretches.last().map(|stretch| stretch.to);
+            return None;
+        }
+
+        if std::mem::take(&mut self.has_stale_ranges) {
+            self.match_ranges(&resolved.timeline.ranges_at(from), events);
+        }
+        let mut shift = Isometry3::identity();
+        let mut warp = None;
+        for stretch in stretches {
+            // A clip of one pose has no time in which anything could happen again.
+            if !loops || duration > MIN_SECONDS {
+                for cue in resolved.timeline.passed_in(stretch) {
+                    self.pass(cue, stretch.is_backwards, has_legs, events);
+                }
+            }
+            if let Some(path) = resolved.path() {
+                shift *= path.between(stretch.from, stretch.to);
+            }
+            if let Travel::WarpedTo(target) = self.request.travel {
+                warp = resolved.warp(target, stretch);
+            }
+            self.time = Some(stretch.to);
+            if stretch.runs_out && !loops {
+                self.end(events);
+            }
+        }
+
+        let travels = self.lane == Lane::Action && (resolved.path().is_some() || warp.is_some());
+        travels.then_some(RootStep {
+            shift,
+            moves_character: self.request.travel != Travel::InPlace,
+            warp,
+        })
+    }
+
+    fn end(&mut self, events: &mut Vec<MixerEvent>) {
+        self.pause(events);
+        events.push(MixerEvent::Ended(self.request.clip.clone()));
+        self.phase = if self.request.ending == Ending::Hold {
+            Phase::Held
+        } else {
+            Phase::FadingOut
+        };
+    }
+
+    fn pass(
+        &mut self,
+        cue: &Cue,
+        is_backwards: bool,
+        has_legs: bool,
+        events: &mut Vec<MixerEvent>,
+    ) {
+        match cue {
+            Cue::Signal(signal) => events.push(MixerEvent::Signal {
+                clip: self.request.clip.clone(),
+                signal: signal.clone(),
+            }),
+            Cue::RangeStart(range) => self.set_range_open(range, !is_backwards, events),
+            Cue::RangeEnd(range) => self.set_range_open(range, is_backwards, events),
+            Cue::Footstep(footfall) if has_legs => events.push(MixerEvent::Footstep(*footfall)),
+            Cue::Footstep(_) => {}
+        }
+    }
+
+    /// Ends and begins ranges, until just the `wanted` ones are open.
+    fn match_ranges(&mut self, wanted: &[&str], events: &mut Vec<MixerEvent>) {
+        for range in self.open_ranges.clone() {
+            self.set_range_open(&range, wanted.contains(&range.as_str()), events);
+        }
+        for range in wanted {
+            self.set_range_open(range, true, events);
+        }
+    }
+
+    fn set_range_open(&mut self, name: &str, is_open: bool, events: &mut Vec<MixerEvent>) {
+        if self.open_ranges.iter().any(|open| open == name) == is_open {
+            return;
+        }
+        let (clip, range) = (self.request.clip.clone(), name.to_owned());
+        if is_open {
+            self.open_ranges.push(range.clone());
+            events.push(MixerEvent::RangeBegan { clip, range });
+        } else {
+            self.open_ranges.retain(|open| open != name);
+            events.push(MixerEvent::RangeEnded { clip, range });
+        }
+    }
+
+    /// Its weight once its fade has gone on for `dt` more seconds.
+    fn weight_after(&self, dt: f32) -> f32 {
+        let step = if self.request.fade > 0.0 {
+            dt / self.request.fade
+        } else {
+            1.0
+        };
+        let change = if self.phase == Phase::FadingOut {
+            -step
+        } else {
+            step
+        };
+        (self.weight + change).clamp(0.0, 1.0)
+    }
+
+    /// What it gives to be blended. `None` until it is resolved.
+    pub fn layer(&self) -> Option<Layer> {
+        let resolved = self.resolved.as_ref()?;
+        Some(Layer {
+            clip: resolved.shown.clone(),
+            time: self.time?,
+            weight: math::smoothstep(self.weight),
+            part: resolved.part,
+        })
+    }
+}
