@@ -138,6 +138,19 @@ fn marks_are_saved_and_a_marked_strike_replaces_the_found_one() {
 }
 
 #[test]
+fn a_clip_that_is_playing_takes_a_new_mark() {
+    let mut theatre = Theatre::new();
+    theatre.player().start(Play::looped("walk"));
+    theatre.world.run(10);
+    theatre
+        .player()
+        .marks
+        .push(ClipMark::signal("walk", "creak", 0.5));
+    theatre.world.run(60);
+    assert_eq!(theatre.take_words(), "creak");
+}
+
+#[test]
 fn a_mark_outside_any_clip_is_a_problem_until_it_is_mended() {
     let mut theatre = Theatre::new();
     for (mark, cause) in [

@@ -120,6 +120,7 @@ fn filled_samples() -> Vec<Box<dyn Reflect>> {
     *ragdoll.limbs = vec![Limb::default()];
     *ragdoll.switch_off = vec![Handle::NONE];
     *clips.files = vec![None];
+    clips.marks.push(ClipMark::default());
     ragdoll.strengths.push(LimbStrength::default());
     vec![
         Box::new(outfit),

@@ -290,6 +290,36 @@ fn a_warped_clip_ends_at_its_target() {
 }
 
 #[test]
+fn a_clip_with_no_travel_reaches_a_far_target_without_a_leap() {
+    let files = World::default();
+    let body = body_with_root_bone(&files);
+    for (play, distance, max_speed) in [
+        (Play::once("turn"), 1.0, 1.5),
+        (Play::once("punch").speed(2.0), 4.0, 21.0),
+    ] {
+        let mut yard = Yard::new(body.clone(), Mover::Transform, 60.0);
+        yard.player().start(play.warp_to(Vec3::z() * distance));
+        let mut z = 0.0;
+        for _ in 0..90 {
+            yard.run(TICK);
+            let before = std::mem::replace(&mut z, yard.transform().m34);
+            assert!(z - before < max_speed * TICK);
+        }
+        assert!((z - distance).abs() < 0.02, "{z}");
+    }
+}
+
+#[test]
+fn a_roll_off_a_cliff_ends_on_the_ground() {
+    let mut yard = Yard::of_plain_body(Mover::Transform, 60.0);
+    yard.world
+        .add_block(Vec3::zeros(), Vec3::new(5.0, 8.0, 1.5), Quat::identity());
+    yard.world.place(yard.character, Vec3::y() * 8.0);
+    yard.run(0.2);
+    assert!(yard.play(Play::once("roll")).y.abs() < 0.01);
+}
+
+#[test]
 fn a_warp_that_cannot_end_is_a_problem() {
     for play in [
         Play::looped("roll").warp_to(Vec3::z()),

@@ -39,7 +39,7 @@ impl ClipMark {
         }
     }
 
-    /// Says why it cannot be sent as it is set, on the body that has these clips.
+    /// Says what is wrong with it, on the body that has these clips.
     pub(super) fn check(&self, clip_set: &ClipSet) -> Result<(), String> {
         let Self {
             clip,

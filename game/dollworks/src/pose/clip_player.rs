@@ -219,7 +219,8 @@ impl ClipPlayer {
             .set_time(|_, playing| names::key(playing) == key, seconds);
     }
 
-    /// How far a started clip has travelled and turned in the last tick, even if it plays in place.
+    /// How far a started clip meant to move and turn the character in the last tick, even if it plays in
+    /// place or a wall was in the way.
     pub fn root_motion(&self) -> Option<ClipMove> {
         self.state.last_move
     }
@@ -362,6 +363,8 @@ impl ClipPlayer {
             && let Some(clip_set) = state.files.clip_set()
         {
             state.checked_marks.clone_from(&self.marks);
+            // A clip that is playing takes its new marks as it is looked up again.
+            state.mixer.forget_clips();
             state.problems.mend(Topic::Marks);
             for fault in self
                 .marks
@@ -414,8 +417,8 @@ impl ClipPlayer {
         // A limp ragdoll owns the bones.
         let is_alive = |clip_set: &&ClipSet| limp::holder(tick.graph, &clip_set.host).is_none();
         let Some(clip_set) = state.files.clip_set().filter(is_alive) else {
-            state.mixer.pause();
-            state.root_mover = RootMover::default();
+            state.mixer.end_ranges();
+            state.root_mover.let_go(tick.graph, character);
             state.last_move = None;
             send_mixer_events(tick, character, &mut state.mixer);
             return;
@@ -456,7 +459,9 @@ impl ClipPlayer {
         }
         let standing = |graph: &Graph| Standing::new(graph, character, clip_set, ground);
         // With no time, this is a second look at a tick whose step has been taken.
-        if dt > 0.0 && (root_step.is_some() || state.last_move.is_some()) {
+        if dt > 0.0
+            && (root_step.is_some() || state.last_move.is_some() || state.root_mover.is_busy())
+        {
             let standing = standing(tick.graph);
             state.last_move = state
                 .root_mover

@@ -43,11 +43,11 @@ impl ClipSummary {
                     .between(0.0, analysis.clip.duration_seconds())
             })
             .unwrap_or_default();
-        let is_in_place = true;
+        let extracts_path = true;
         Self {
             travel: whole_way.translation.vector * math::scale(&clip_set.upright_to_world(graph)),
             turn_degrees: whole_way.rotation.scaled_axis().y.to_degrees(),
-            timeline: Timeline::new(&analysis, marks, is_in_place),
+            timeline: Timeline::new(&analysis, marks, extracts_path),
         }
     }
 }

@@ -46,6 +46,8 @@ pub(super) enum RootMover {
     Driving {
         /// Where the last velocity should have taken the feet.
         expected_feet: Vec3,
+        /// The unit direction along which the velocity is left to the game.
+        up: Vec3,
     },
     /// Its transform.
     Carrying {
@@ -69,22 +71,40 @@ impl RootMover {
         let clip_move = step
             .map(|step| step.in_world(&standing.upright_to_world, dt))
             .filter(|clip_move| math::is_finite(&clip_move.offset));
-        let dynamic_body = dynamic_body_of(graph, standing.character);
-
         let Some(ClipMove { offset, turn, .. }) = clip_move.filter(|_| moves_character) else {
-            if let (Self::Driving { .. }, Some(body)) = (std::mem::take(self), dynamic_body) {
-                // It would otherwise coast on at the clip's last speed.
-                set_ground_velocity(graph, body, standing.up(), Vec3::zeros());
+            if self.is_falling() {
+                // It has gone over an edge, and would otherwise hang in the air.
+                self.carry(graph, standing, Vec3::zeros(), Vec3::zeros(), dt);
+            } else {
+                self.let_go(graph, standing.character);
             }
             return clip_move;
         };
 
         let swing = turn_character(graph, standing, turn);
-        match dynamic_body {
+        match dynamic_body_of(graph, standing.character) {
             Some(body) => self.drive(graph, standing, body, offset + swing, dt),
             None => self.carry(graph, standing, offset, swing, dt),
         }
         clip_move
+    }
+
+    /// Whether it is moving the character.
+    pub fn is_busy(&self) -> bool {
+        !matches!(self, Self::Idle)
+    }
+
+    /// Stops moving the character. A capsule would otherwise coast on at the clip's last speed.
+    pub fn let_go(&mut self, graph: &mut Graph, character: Handle<Node>) {
+        if let Self::Driving { up, .. } = std::mem::take(self)
+            && let Some(body) = dynamic_body_of(graph, character)
+        {
+            set_ground_velocity(graph, body, up, Vec3::zeros());
+        }
+    }
+
+    fn is_falling(&self) -> bool {
+        matches!(self, Self::Carrying { footing, follows_ground: true } if footing.is_airborne())
     }
 
     fn drive(
@@ -96,7 +116,7 @@ impl RootMover {
         dt: f32,
     ) {
         let shortfall = match self {
-            Self::Driving { expected_feet } => *expected_feet - standing.feet(),
+            Self::Driving { expected_feet, .. } => *expected_feet - standing.feet(),
             _ => Vec3::zeros(),
         };
         let offset = offset
@@ -104,6 +124,7 @@ impl RootMover {
         set_ground_velocity(graph, body, standing.up(), offset / dt);
         *self = Self::Driving {
             expected_feet: standing.feet() + offset,
+            up: standing.up(),
         };
     }
 

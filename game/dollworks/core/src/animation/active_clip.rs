@@ -88,7 +88,7 @@ pub(super) struct ResolvedClip {
     shown: Arc<BakedClip>,
     timeline: Timeline,
     pub part: Part,
-    has_legs: bool,
+    moves_legs: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,17 +117,17 @@ impl ResolvedClip {
         };
         let FoundClip { analysis, marks } = find_clip(&active.request.clip)?;
 
-        let is_in_place = active.lane == Lane::Action;
+        let extracts_path = active.lane == Lane::Action;
         let shown = match &analysis.root_motion {
-            Some(root_motion) if is_in_place => root_motion.in_place.clone(),
+            Some(root_motion) if extracts_path => root_motion.in_place.clone(),
             _ => analysis.clip.clone(),
         };
         Ok(Self {
-            timeline: Timeline::new(&analysis, marks, is_in_place),
+            timeline: Timeline::new(&analysis, marks, extracts_path),
             analysis,
             shown,
             part,
-            has_legs: part.has_legs(rig),
+            moves_legs: part.has_legs(rig),
         })
     }
 
@@ -135,8 +135,8 @@ impl ResolvedClip {
         Some(&self.analysis.root_motion.as_ref()?.path)
     }
 
-    /// The state of a warp in a tick that covers `stretch`. `None` once it has arrived.
-    fn warp(&self, world_target: Vec3, stretch: Stretch) -> Option<Warp> {
+    /// The state of a warp in a tick that covers `stretch`.
+    fn warp(&self, world_target: Vec3, stretch: Stretch) -> Warp {
         let duration = self.shown.duration_seconds();
         let (start, end) = if stretch.is_backwards {
             (duration, 0.0)
@@ -151,30 +151,36 @@ impl ResolvedClip {
             }
         };
 
-        if let Some(path) = self.path() {
-            return Some(Warp {
-                world_target,
-                travel: path.between(start, end).translation.vector,
-                travel_left: path.between(stretch.from, end).translation.vector,
-                progress: fraction(
-                    path.distance_between(stretch.from, stretch.to),
-                    path.distance_between(stretch.from, end),
-                ),
-            });
-        }
-
-        // A clip with no travel of its own slides there evenly, and in time for its first blow.
-        let first_strike = self
-            .timeline
-            .first_strike()
-            .filter(|_| !stretch.is_backwards);
-        let seconds_left = (first_strike.unwrap_or(end) - stretch.from) * (end - start).signum();
-        (seconds_left > 0.0).then(|| Warp {
+        let progress = match self.path() {
+            Some(path) if path.travels => fraction(
+                path.distance_between(stretch.from, stretch.to),
+                path.distance_between(stretch.from, end),
+            ),
+            // A clip with no travel of its own slides there evenly, and in time for its first blow.
+            _ => {
+                let is_ahead = |&time: &f32| !stretch.is_backwards && time > stretch.from;
+                let arrival = self.timeline.first_strike().filter(is_ahead).unwrap_or(end);
+                fraction(
+                    (stretch.to - stretch.from).abs(),
+                    (arrival - stretch.from).abs(),
+                )
+            }
+        };
+        let travel_from = |time: f32| {
+            self.path().map_or(Vec3::zeros(), |path| {
+                path.between(time, end).translation.vector
+            })
+        };
+        Warp {
             world_target,
-            travel: Vec3::zeros(),
-            travel_left: Vec3::zeros(),
-            progress: fraction((stretch.to - stretch.from).abs(), seconds_left),
-        })
+            travel: if self.path().is_some_and(|path| path.travels) {
+                travel_from(start)
+            } else {
+                Vec3::zeros()
+            },
+            travel_left: travel_from(stretch.from),
+            progress,
+        }
     }
 }
 
@@ -243,7 +249,7 @@ impl ActiveClip {
             && self
                 .resolved
                 .as_ref()
-                .is_some_and(|resolved| resolved.has_legs)
+                .is_some_and(|resolved| resolved.moves_legs)
     }
 
     /// Begins the cross-fade to a `newer` clip of the same lane and part.
@@ -261,14 +267,14 @@ impl ActiveClip {
     /// Goes on to a later phase. If it was still playing, it says that it was interrupted.
     pub fn cut_short(&mut self, phase: Phase, events: &mut Vec<MixerEvent>) {
         if self.phase == Phase::Playing {
-            self.pause(events);
+            self.end_ranges(events);
             events.push(MixerEvent::Interrupted(self.request.clip.clone()));
         }
         self.phase = phase;
     }
 
     /// Ends its open ranges. They begin again if it goes on.
-    pub fn pause(&mut self, events: &mut Vec<MixerEvent>) {
+    pub fn end_ranges(&mut self, events: &mut Vec<MixerEvent>) {
         for range in std::mem::take(&mut self.open_ranges) {
             let clip = self.request.clip.clone();
             events.push(MixerEvent::RangeEnded { clip, range });
@@ -277,16 +283,16 @@ impl ActiveClip {
     }
 
     /// Moves its fade and its playhead on. Only a clip in [`Phase::Playing`] adds to `events` or has
-    /// root motion, and only the one that `has_legs` has footsteps.
+    /// root motion, and footsteps come only with `sends_footsteps`.
     pub fn advance(
         &mut self,
         dt: f32,
-        has_legs: bool,
+        sends_footsteps: bool,
         events: &mut Vec<MixerEvent>,
     ) -> Option<RootStep> {
         let resolved = self.resolved.take()?;
         self.weight = self.weight_after(dt);
-        let root_step = self.move_playhead(&resolved, dt, has_legs, events);
+        let root_step = self.move_playhead(&resolved, dt, sends_footsteps, events);
         self.resolved = Some(resolved);
         root_step
     }
@@ -295,7 +301,7 @@ impl ActiveClip {
         &mut self,
         resolved: &ResolvedClip,
         dt: f32,
-        has_legs: bool,
+        sends_footsteps: bool,
         events: &mut Vec<MixerEvent>,
     ) -> Option<RootStep> {
         let duration = resolved.shown.duration_seconds();
@@ -304,31 +310,40 @@ impl ActiveClip {
             self.has_stale_ranges = true;
         }
         let from = self.time?;
-        let seconds = Some(self.request.speed * dt).filter(|seconds| seconds.is_finite());
+        let seconds = (self.request.speed * dt).clamp(f32::MIN, f32::MAX);
         let loops = self.request.ending == Ending::Loop;
-        let stretches = Stretch::split(from, seconds.unwrap_or(0.0), duration, loops);
+        let stretches = Stretch::split(from, seconds, duration, loops);
         if self.phase != Phase::Playing {
             self.time = stretches.last().map(|stretch| stretch.to);
             return None;
         }
 
-        if std::mem::take(&mut self.has_stale_ranges) {
-            self.match_ranges(&resolved.timeline.ranges_at(from), events);
+        // The ends of ranges that lie at this time have been dealt with, and must not be passed again.
+        let mut matched_time = None;
+        if self.has_stale_ranges {
+            let is_backwards = self.request.speed < 0.0;
+            self.match_ranges(&resolved.timeline.ranges_from(from, is_backwards), events);
+            matched_time = Some(from);
+            self.has_stale_ranges = seconds == 0.0;
         }
         let mut shift = Isometry3::identity();
         let mut warp = None;
         for stretch in stretches {
             // A clip of one pose has no time in which anything could happen again.
             if !loops || duration > MIN_SECONDS {
-                for cue in resolved.timeline.passed_in(stretch) {
-                    self.pass(cue, stretch.is_backwards, has_legs, events);
+                for timed in resolved.timeline.passed_in(stretch) {
+                    let is_range = matches!(timed.cue, Cue::RangeStart(_) | Cue::RangeEnd(_));
+                    if !is_range || matched_time != Some(timed.time) {
+                        self.pass(&timed.cue, stretch.is_backwards, sends_footsteps, events);
+                    }
                 }
             }
+            matched_time = None;
             if let Some(path) = resolved.path() {
                 shift *= path.between(stretch.from, stretch.to);
             }
             if let Travel::WarpedTo(target) = self.request.travel {
-                warp = resolved.warp(target, stretch);
+                warp = Some(resolved.warp(target, stretch));
             }
             self.time = Some(stretch.to);
             if stretch.runs_out && !loops {
@@ -345,7 +360,7 @@ impl ActiveClip {
     }
 
     fn end(&mut self, events: &mut Vec<MixerEvent>) {
-        self.pause(events);
+        self.end_ranges(events);
         events.push(MixerEvent::Ended(self.request.clip.clone()));
         self.phase = if self.request.ending == Ending::Hold {
             Phase::Held
@@ -358,7 +373,7 @@ impl ActiveClip {
         &mut self,
         cue: &Cue,
         is_backwards: bool,
-        has_legs: bool,
+        sends_footsteps: bool,
         events: &mut Vec<MixerEvent>,
     ) {
         match cue {
@@ -368,7 +383,9 @@ impl ActiveClip {
             }),
             Cue::RangeStart(range) => self.set_range_open(range, !is_backwards, events),
             Cue::RangeEnd(range) => self.set_range_open(range, is_backwards, events),
-            Cue::Footstep(footfall) if has_legs => events.push(MixerEvent::Footstep(*footfall)),
+            Cue::Footstep(footfall) if sends_footsteps => {
+                events.push(MixerEvent::Footstep(*footfall))
+            }
             Cue::Footstep(_) => {}
         }
     }

@@ -109,6 +109,38 @@ fn a_jump_of_the_playhead_skips_signals_and_keeps_the_ranges_true() {
 }
 
 #[test]
+fn ranges_of_one_name_that_touch_or_overlap_each_begin_once() {
+    let rig = samples::rig(&mixamo());
+    // In an `f32`, 0.3 and 0.4 add up to more than 0.7.
+    for (ranges, jump_to, wanted) in [
+        ([(0.3, 0.4), (0.7, 0.2)], 0.0, "+hit -hit +hit -hit ended"),
+        ([(0.2, 0.7), (0.4, 0.1)], 0.0, "+hit -hit +hit -hit ended"),
+        ([(0.2, 0.7), (0.4, 0.1)], 0.6, "+hit -hit ended"),
+        ([(0.25, 0.25), (0.5, 0.25)], 0.5, "+hit -hit ended"),
+    ] {
+        let mut mixer = Mixer::default();
+        start(&mut mixer, &rig, "swing", Ending::Hold, 1.0);
+        mixer.forget_clips();
+        let with_ranges = |name: &str| {
+            let marks = ranges.map(|(time, length)| Mark {
+                name: "hit".into(),
+                time,
+                length,
+            });
+            Ok(FoundClip {
+                marks: marks.into(),
+                ..marked_clip(name)?
+            })
+        };
+        let (loading, is_bare) = (false, false);
+        mixer.find_clips(&rig, with_ranges, loading, is_bare);
+        mixer.set_time(|_, _| true, jump_to);
+        mixer.advance(2.0);
+        assert_eq!(words(&mut mixer), wanted, "{ranges:?} from {jump_to}");
+    }
+}
+
+#[test]
 fn whatever_is_done_to_clips_each_ends_once_with_no_range_left_open() {
     let rig = samples::rig(&mixamo());
     for seed in 0..200 {
@@ -130,7 +162,7 @@ fn whatever_is_done_to_clips_each_ends_once_with_no_range_left_open() {
                 2 => mixer.stop(Lane::Action, None),
                 3 => mixer.set_speed(|_, _| true, speed),
                 4 => mixer.set_time(|_, _| true, random.gen_range(-0.5..1.5)),
-                5 => mixer.pause(),
+                5 => mixer.end_ranges(),
                 _ => _ = mixer.advance(random.gen_range(0.0..0.4)),
             }
         }

@@ -65,16 +65,16 @@ impl Mixer {
     }
 
     /// Ends all open ranges, as the clips are about to stand still. They begin again when those go on.
-    pub fn pause(&mut self) {
+    pub fn end_ranges(&mut self) {
         for active in &mut self.clips {
-            active.pause(&mut self.events);
+            active.end_ranges(&mut self.events);
         }
     }
 
-    /// Sets the playback rate of each clip whose lane and name `is_selected` accepts.
+    /// Sets the playback rate of each clip whose lane and name `is_selected` accepts, unless it is no number.
     pub fn set_speed(&mut self, is_selected: impl Fn(Lane, &str) -> bool, speed: f32) {
         for active in &mut self.clips {
-            if is_selected(active.lane, &active.request.clip) {
+            if speed.is_finite() && is_selected(active.lane, &active.request.clip) {
                 active.request.speed = speed;
             }
         }
@@ -169,8 +169,10 @@ impl Mixer {
         let on_legs = self.topmost_on_legs();
         let mut root_step = None;
         for (index, active) in self.clips.iter_mut().enumerate() {
-            let has_legs = on_legs == Some(index);
-            root_step = active.advance(dt, has_legs, &mut self.events).or(root_step);
+            let sends_footsteps = on_legs == Some(index);
+            root_step = active
+                .advance(dt, sends_footsteps, &mut self.events)
+                .or(root_step);
         }
 
         for lane in [Lane::Setting, Lane::Action] {

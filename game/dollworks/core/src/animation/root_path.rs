@@ -21,7 +21,7 @@ const MIN_LYING_TRAVEL: f32 = 0.75;
 /// The least Y of the unit direction from the hips to the head, in a body that is on its feet.
 const MIN_UPRIGHT_Y: f32 = 0.5;
 /// A clip turns if its hips and its head both end this many radians further round.
-const MIN_TURN: f32 = 0.5;
+const MIN_TURN: f32 = PI / 6.0;
 /// Hips that start further than this from the origin were recorded further along their way. It is a
 /// fraction of the leg's length.
 const MAX_START_OFFSET: f32 = 0.5;
@@ -30,6 +30,8 @@ const MAX_START_OFFSET: f32 = 0.5;
 pub struct RootPath {
     /// One for each row of the clip.
     points: Vec<PathPoint>,
+    /// Whether it gets anywhere, and does not only turn.
+    pub(super) travels: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +55,8 @@ impl RootPath {
         };
         let (first, last) = (pose_at(0.0), pose_at(clip.duration_seconds()));
         let turns = has_turned(metrics, &first, &last);
-        if !turns && !has_travelled(metrics, &first, &last, clip.loops()) {
+        let travels = has_travelled(metrics, &first, &last, clip.loops());
+        if !turns && !travels {
             return None;
         }
 
@@ -82,7 +85,7 @@ impl RootPath {
                 distance,
             });
         }
-        Some(Self { points })
+        Some(Self { points, travels })
     }
 
     /// Where the character is at a time of the clip.

@@ -24,7 +24,7 @@ pub struct RootStep {
 pub(super) struct Warp {
     /// Where the character's feet are to be at the end, in the world.
     pub world_target: Vec3,
-    /// The clip's whole travel.
+    /// The clip's whole travel, which is zero for one that only turns.
     pub travel: Vec3,
     /// What was left of that before this tick.
     pub travel_left: Vec3,
@@ -74,7 +74,10 @@ impl Warp {
     /// way or near the target, where a small miss is a large angle.
     fn steering(&self, to_target: Vec3, dt: f32) -> Quat {
         let travel = self.travel.norm();
-        if self.travel_left.norm() <= travel / 2.0 || to_target.norm() <= travel / 4.0 {
+        if travel == 0.0
+            || self.travel_left.norm() <= travel / 2.0
+            || to_target.norm() <= travel / 4.0
+        {
             return Quat::identity();
         }
         let way = self.travel_left;

@@ -17,11 +17,10 @@ const ATTACK_WORDS: [&str; 16] = [
     "thrust", "strike", "smash", "bash", "combo",
 ];
 /// Words that name something else, unless one of [`ATTACK_WORDS`] comes with them.
-const PEACEFUL_WORDS: [&str; 32] = [
-    "walk", "run", "running", "jog", "sprint", "jump", "land", "fall", "roll", "dodge", "dash",
-    "death", "die", "dying", "swim", "swimming", "climb", "sit", "sitting", "get", "block",
-    "shoot", "aim", "reload", "draw", "sheath", "cheer", "victory", "dance", "dancing", "wave",
-    "throw",
+const PEACEFUL_WORDS: [&str; 28] = [
+    "walk", "run", "jog", "sprint", "jump", "land", "fall", "roll", "dodge", "dash", "death",
+    "die", "dying", "swim", "climb", "sit", "get", "block", "shoot", "aim", "reload", "draw",
+    "sheath", "cheer", "victory", "dance", "wave", "throw",
 ];
 
 /// The least speed of a blow in a clip that is named as an attack, per second.
@@ -133,13 +132,10 @@ pub(super) fn find(track: &MotionTrack, name: &str) -> Vec<Strike> {
 /// The least speed of a blow in a clip of this name. `None` if the name says that it has none.
 fn min_speed_for(name: &str) -> Option<f32> {
     let words = names::words(name);
-    let has_any = |known: &[&str]| {
-        words.iter().any(|word| {
-            known.contains(&word.as_str())
-                || word
-                    .strip_suffix("ing")
-                    .is_some_and(|stem| known.contains(&stem))
-        })
+    let has_any = |verbs: &[&str]| {
+        words
+            .iter()
+            .any(|word| verbs.iter().any(|verb| is_form_of(word, verb)))
     };
     if has_any(&PAUSE_WORDS) {
         None
@@ -150,6 +146,17 @@ fn min_speed_for(name: &str) -> Option<f32> {
     } else {
         Some(MIN_UNNAMED_SPEED)
     }
+}
+
+/// Whether a word is a verb, or that with "ing", as "stabbing" and "slicing" are.
+fn is_form_of(word: &str, verb: &str) -> bool {
+    let Some(stem) = word.strip_suffix("ing") else {
+        return word == verb;
+    };
+    let doubles_last_letter = stem
+        .strip_prefix(verb)
+        .is_some_and(|rest| rest.len() == 1 && verb.ends_with(rest));
+    word == verb || stem == verb.trim_end_matches('e') || doubles_last_letter
 }
 
 /// An arm or a leg in a clip. Its methods take the index of a sample.
@@ -222,6 +229,8 @@ mod tests {
             "Armature|Jump_Attack",
             "1H_Melee_Attack_Chop",
             "Kicking",
+            "Jump_Stabbing",
+            "Slicing",
             "attack01",
         ] {
             assert_eq!(min_speed_for(name), Some(MIN_NAMED_SPEED), "{name}");

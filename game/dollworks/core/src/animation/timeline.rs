@@ -19,6 +19,12 @@ pub struct Mark {
     pub length: f32,
 }
 
+impl Mark {
+    fn is_range(&self) -> bool {
+        self.length > 0.0
+    }
+}
+
 /// One event of a clip.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
@@ -48,9 +54,9 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// Joins a clip's own signals, what was found in it, and a designer's `marks`. With `is_in_place`,
-    /// the clip is played without its root motion, which moves its footsteps.
-    pub fn new(analysis: &ClipAnalysis, mut marks: Vec<Mark>, is_in_place: bool) -> Self {
+    /// Joins a clip's own signals, what was found in it, and a designer's `marks`. With `extracts_path`,
+    /// the root motion is taken out of the pose, which moves the footsteps too.
+    pub fn new(analysis: &ClipAnalysis, mut marks: Vec<Mark>, extracts_path: bool) -> Self {
         let duration = analysis.clip.duration_seconds();
         marks.extend(analysis.clip.signals.iter().map(|signal| Mark {
             name: signal.name.clone(),
@@ -80,16 +86,16 @@ impl Timeline {
             let time = time.clamp(0.0, duration);
             cues.push(TimedCue { time, cue });
         };
-        for Mark { name, time, length } in marks {
-            if length > 0.0 {
-                add(time, Cue::RangeStart(name.clone()));
-                add(time + length, Cue::RangeEnd(name));
+        for (index, mark) in marks.iter().enumerate() {
+            if mark.is_range() {
+                add(mark.time, Cue::RangeStart(mark.name.clone()));
+                add(range_end(&marks, index), Cue::RangeEnd(mark.name.clone()));
             } else {
-                add(time, Cue::Signal(name));
+                add(mark.time, Cue::Signal(mark.name.clone()));
             }
         }
         for &(time, mut footfall) in &analysis.footfalls {
-            if is_in_place && let Some(root_motion) = &analysis.root_motion {
+            if extracts_path && let Some(root_motion) = &analysis.root_motion {
                 let to_place = root_motion.path.at(time).inverse().to_homogeneous();
                 footfall.upright_ankle = math::point(&to_place, footfall.upright_ankle);
             }
@@ -111,10 +117,12 @@ impl Timeline {
         self.cues.iter().find(is_strike).map(|timed| timed.time)
     }
 
-    /// The names of the ranges that a time is in.
-    pub(super) fn ranges_at(&self, time: f32) -> Vec<&str> {
+    /// The names of the ranges that a playhead is in, as it moves on from a time.
+    pub(super) fn ranges_from(&self, time: f32, is_backwards: bool) -> Vec<&str> {
+        let is_before =
+            |timed: &&TimedCue| timed.time < time || (timed.time == time && !is_backwards);
         let mut names = Vec::new();
-        for timed in self.cues.iter().take_while(|timed| timed.time <= time) {
+        for timed in self.cues.iter().take_while(is_before) {
             match &timed.cue {
                 Cue::RangeStart(name) => names.push(name.as_str()),
                 Cue::RangeEnd(name) => names.retain(|open| open != name),
@@ -125,14 +133,28 @@ impl Timeline {
     }
 
     /// The events that a stretch passes, in the order in which it does.
-    pub(super) fn passed_in(&self, stretch: Stretch) -> Vec<&Cue> {
+    pub(super) fn passed_in(&self, stretch: Stretch) -> Vec<&TimedCue> {
         let passed = self.cues.iter().filter(|timed| stretch.passes(timed.time));
-        let mut cues: Vec<&Cue> = passed.map(|timed| &timed.cue).collect();
+        let mut cues: Vec<&TimedCue> = passed.collect();
         if stretch.is_backwards {
             cues.reverse();
         }
         cues
     }
+}
+
+/// When the range at `index` of the sorted `marks` ends. Of ranges of one name that overlap, each hands
+/// over to the next as that begins, and the last lasts as long as any.
+fn range_end(marks: &[Mark], index: usize) -> f32 {
+    let is_namesake = |other: &&Mark| other.is_range() && other.name == marks[index].name;
+    let (so_far, later) = marks.split_at(index + 1);
+    let latest_end = (so_far.iter().filter(is_namesake))
+        .map(|mark| mark.time + mark.length)
+        .fold(0.0, f32::max);
+    later
+        .iter()
+        .find(is_namesake)
+        .map_or(latest_end, |next| latest_end.min(next.time))
 }
 
 /// A move of a playhead that does not wrap round. Its times are in seconds.
