@@ -51,6 +51,9 @@ fn a_pooled_character_does_not_lock_loot_and_gets_no_second_copy_of_it() {
     );
     assert_eq!(nearest_item(&world), None);
     world.graph_mut()[pooled].set_enabled(false);
+    // The engine runs a disabled node's scripts once more. With the look in the cache, that would be enough
+    // to finish the pick-up.
+    world.run(1);
     hoodie.finish();
     world.run(2);
     assert_eq!(nearest_item(&world), Some(item));
