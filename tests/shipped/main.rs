@@ -4,6 +4,7 @@
 mod crowds;
 mod defaults;
 mod items;
+mod melee;
 mod members;
 mod springs;
 mod stored_game;

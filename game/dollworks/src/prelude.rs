@@ -16,8 +16,8 @@ pub use crate::{
     math::{Quat, Vec3},
     problem::{Problem, ProblemKind},
     ragdoll::{
-        Blast, LimbHit, LimbImpact, RagdollBudget, RagdollChange, RagdollController, RagdollEvent,
-        RagdollMessage, RagdollState, Shot, blast_all, cast_ray_all,
+        Blast, LimbHit, LimbImpact, MeleeHit, RagdollBudget, RagdollChange, RagdollController,
+        RagdollEvent, RagdollMessage, RagdollState, Shot, blast_all, cast_ray_all,
     },
     skeleton::{
         BoneAttachment, ClipChange, ClipEvent, ClipPlayer, Footstep, HumanoidMap, Play, Role,

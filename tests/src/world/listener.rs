@@ -4,7 +4,7 @@ use super::World;
 use dollworks::{
     crowd::CrowdEvent,
     equipment::EquipmentEvent,
-    ragdoll::{LimbImpact, RagdollEvent},
+    ragdoll::{LimbImpact, MeleeHit, RagdollEvent},
     skeleton,
 };
 use dollworks_editor::stage::TICK;
@@ -42,6 +42,9 @@ pub struct Listener {
     /// The footsteps, oldest first.
     #[visit(skip)]
     pub footsteps: Vec<skeleton::Footstep>,
+    /// The blows that have landed, oldest first.
+    #[visit(skip)]
+    pub blows: Vec<MeleeHit>,
     /// The impacts of limbs, oldest first.
     #[visit(skip)]
     pub impacts: Vec<LimbImpact>,
@@ -64,6 +67,7 @@ impl ScriptTrait for Listener {
             .subscribe_to::<skeleton::ClipEvent>(ctx.handle);
         ctx.message_dispatcher
             .subscribe_to::<skeleton::Footstep>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<MeleeHit>(ctx.handle);
         Ok(())
     }
 
@@ -78,6 +82,7 @@ impl ScriptTrait for Listener {
         self.clips.extend(message.downcast_ref().cloned());
         self.footsteps
             .extend(message.downcast_ref::<skeleton::Footstep>());
+        self.blows.extend(message.downcast_ref().cloned());
         self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
         Ok(())
     }

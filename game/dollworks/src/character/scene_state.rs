@@ -29,6 +29,8 @@ pub(crate) enum Stage {
     Loot,
     /// Runs each pose pipeline. The enrolled node is the one that holds the pipeline.
     Poses,
+    /// Sweeps the weapon of each character whose clip is in a strike.
+    Blows,
     /// Swings the chains of each Springs script.
     Springs,
     /// Moves the culling bounds of each worn mesh with a Shared Skeleton script to the final pose

@@ -106,6 +106,7 @@ pub(crate) fn run_pass(tick: &mut Tick) {
 
     // A character's pipeline works out its pose from the clips and the changes on top of them.
     pose::runner::run_pipelines(tick);
+    ragdoll::blows::land_all(tick);
     for character in tick.shared.take_enrolled(Stage::Springs) {
         springs::swing(tick, character);
     }

@@ -24,13 +24,14 @@ use super::{
 use crate::{
     character::{Stage, Tick, bones, system},
     problem::{Problem, Problems},
+    ragdoll::blows::{Blows, MeleeHit},
     runtime::Runtime,
     skeleton::Skeleton,
     workarounds::announce,
 };
 use dollworks_core::{
     animation::{
-        ClipMove, Footfall, FoundClip, Lane, LocomotionOutput, Mixer, MixerEvent, Playback,
+        ClipMove, Footfall, FoundClip, Lane, LocomotionOutput, Mixer, MixerEvent, Playback, STRIKE,
     },
     rig::{Rig, names},
 };
@@ -118,6 +119,7 @@ struct ClipState {
     has_new_play: bool,
     /// The Marks that have been checked against the present clips.
     checked_marks: Vec<ClipMark>,
+    blows: Blows,
     root_mover: RootMover,
     /// The root motion of the last tick.
     last_move: Option<ClipMove>,
@@ -284,6 +286,12 @@ impl ClipPlayer {
         &self.state.files
     }
 
+    /// Its swings that have yet to land, with the clips of the body that makes them.
+    pub(crate) fn blows(&mut self) -> Option<(&mut Blows, &ClipSet)> {
+        let state = &mut *self.state;
+        Some((&mut state.blows, state.files.clip_set()?))
+    }
+
     /// Moves the playhead of what was started on the whole body.
     pub(crate) fn set_action_time(&mut self, seconds: f32) {
         self.state
@@ -420,7 +428,7 @@ impl ClipPlayer {
             state.mixer.end_ranges();
             state.root_mover.let_go(tick.graph, character);
             state.last_move = None;
-            send_mixer_events(tick, character, &mut state.mixer);
+            send_mixer_events(tick, character, &mut state.mixer, &mut state.blows);
             return;
         };
 
@@ -451,7 +459,10 @@ impl ClipPlayer {
         let root_step = state.mixer.advance(dt);
 
         let ground = locomotion.as_ref().map(|locomotion| locomotion.ground);
-        let mut footfalls = send_mixer_events(tick, character, &mut state.mixer);
+        let mut footfalls = send_mixer_events(tick, character, &mut state.mixer, &mut state.blows);
+        if state.blows.has_swings() {
+            tick.shared.enrol(Stage::Blows, character);
+        }
         if let Some(locomotion) = &locomotion
             && !state.mixer.covers_legs()
         {
@@ -640,18 +651,33 @@ fn find_marked(clip_set: &ClipSet, marks: &[ClipMark], name: &str) -> Result<Fou
     })
 }
 
-/// Sends what has happened in the mixer, but for the footsteps, which it returns.
-fn send_mixer_events(tick: &Tick, character: Handle<Node>, mixer: &mut Mixer) -> Vec<Footfall> {
+/// Sends what has happened in the mixer, but for the swings, which go to `blows`, and the footsteps, which
+/// it returns.
+fn send_mixer_events(
+    tick: &Tick,
+    character: Handle<Node>,
+    mixer: &mut Mixer,
+    blows: &mut Blows,
+) -> Vec<Footfall> {
     let mut footfalls = Vec::new();
     for event in mixer.take_events() {
         let change = match event {
             MixerEvent::Ended(clip) => ClipChange::Ended(clip),
             MixerEvent::Interrupted(clip) => ClipChange::Interrupted(clip),
             MixerEvent::Signal { clip, signal } => ClipChange::Signal { clip, signal },
-            MixerEvent::RangeBegan { clip, range } => ClipChange::RangeBegan { clip, range },
+            MixerEvent::RangeBegan { clip, range } => {
+                if range == STRIKE {
+                    blows.begin_strike();
+                }
+                ClipChange::RangeBegan { clip, range }
+            }
             MixerEvent::RangeEnded { clip, range } => ClipChange::RangeEnded { clip, range },
             MixerEvent::Footstep(footfall) => {
                 footfalls.push(footfall);
+                continue;
+            }
+            MixerEvent::Swing(swing) => {
+                blows.add(swing);
                 continue;
             }
         };
@@ -680,6 +706,7 @@ impl ScriptTrait for ClipPlayer {
         // The engine would warn of each event that no script subscribes to.
         announce::allow_unheard::<ClipEvent>(ctx);
         announce::allow_unheard::<Footstep>(ctx);
+        announce::allow_unheard::<MeleeHit>(ctx);
         Ok(())
     }
 

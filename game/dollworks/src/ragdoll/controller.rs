@@ -340,18 +340,27 @@ impl RagdollController {
     ) -> Option<LimbHit> {
         let direction = math::direction(direction)
             .filter(|_| math::is_finite(&origin) && max_distance >= 0.0)?;
-        let body = &self.runtime.body;
-        if let Some(skeleton) = &body.skeleton
-            && !body.has_replaced_model(graph)
-            && shapes::is_clear_of_ray(graph, skeleton, origin, direction, max_distance)
-        {
-            return None;
+        if let Some((centre, radius)) = self.known_bounds(graph) {
+            let distance_to_nearest = (centre - origin).dot(&direction).clamp(0.0, max_distance);
+            if (origin + direction * distance_to_nearest - centre).norm() > radius {
+                return None;
+            }
         }
 
         let shapes = self.shapes(graph).ok()?;
         let hit = shapes.cast_ray(graph, origin, direction, max_distance)?;
         self.note_given_bones();
         Some(hit)
+    }
+
+    /// The centre and the radius of a sphere round the body, if that is known without a search.
+    pub(super) fn known_bounds(&self, graph: &Graph) -> Option<(Vec3, f32)> {
+        let body = &self.runtime.body;
+        let skeleton = body
+            .skeleton
+            .as_ref()
+            .filter(|_| !body.has_replaced_model(graph))?;
+        shapes::broadphase_sphere(graph, skeleton)
     }
 
     /// Each limb's bone, and its shape in the world as the bones have it now.
@@ -385,14 +394,14 @@ impl RagdollController {
         ))
     }
 
-    fn note_given_bones(&self) {
+    pub(super) fn note_given_bones(&self) {
         self.runtime
             .has_given_bones
             .store(true, std::sync::atomic::Ordering::Relaxed);
     }
 
     /// The body's skeleton and limbs.
-    fn shapes(&self, graph: &Graph) -> Result<Shapes, Problem> {
+    pub(super) fn shapes(&self, graph: &Graph) -> Result<Shapes, Problem> {
         self.read_body(graph, |body| {
             body.shapes(graph, &self.limbs, &self.made_for)
         })

@@ -63,8 +63,7 @@ impl HeldThings {
                 continue;
             };
 
-            let mut points = vertices_under(graph, skeleton.nodes[bone]);
-            points.extend(worn_vertices(graph, skeleton, bone, pose));
+            let points = held_vertices(graph, skeleton, bone, pose);
             if !points.is_empty() {
                 hands.push(HoldingHand {
                     bone,
@@ -137,6 +136,18 @@ impl HoldingHand {
         self.turn = Quat::new_normalize(*(arm_axes.inverse() * world_turn * arm_axes));
         Isometry3::rotation_wrt_point(world_turn, wrist_position.into()).to_homogeneous() * unturned
     }
+}
+
+/// The vertices of all that the bone `hand` holds, in its space. The body must not be packed.
+pub(super) fn held_vertices(
+    graph: &Graph,
+    skeleton: &Skeleton,
+    hand: usize,
+    pose: &[Mat4],
+) -> Vec<Vec3> {
+    let mut vertices = vertices_under(graph, skeleton.nodes[hand]);
+    vertices.extend(worn_vertices(graph, skeleton, hand, pose));
+    vertices
 }
 
 /// The vertices of the rigid meshes that are drawn under a hand's node, in the hand's space.

@@ -8,6 +8,7 @@
 //! is in `reactions.rs`, `fall.rs`, `corpse.rs` and `rise.rs`.
 
 mod bed;
+pub(crate) mod blows;
 pub(crate) mod budget;
 mod context;
 pub(crate) mod controller;
@@ -30,8 +31,10 @@ mod scene_wide;
 mod settings;
 mod shapes;
 mod suspend;
+mod sweeps;
 mod velocity_tracker;
 
+pub use blows::MeleeHit;
 pub use budget::{OldCorpse, RagdollBudget};
 pub use controller::RagdollController;
 pub use dollworks_core::ragdoll::{
@@ -39,6 +42,6 @@ pub use dollworks_core::ragdoll::{
 };
 pub use messages::{LimbImpact, RagdollChange, RagdollEvent, RagdollMessage, RagdollState};
 pub use posture::Posture;
-pub use scene_wide::{blast_all, cast_ray_all};
+pub use scene_wide::{blast_all, cast_ray_all, overlap_all, sweep_all};
 pub use settings::{Freeze, LimbStrength};
 pub use shapes::LimbHit;

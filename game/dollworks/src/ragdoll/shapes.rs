@@ -32,7 +32,7 @@ const OUTLINE_SEGMENTS: usize = 24;
 /// The number of lines from a joint to its outline, which show the range as a cone or a fan.
 const OUTLINE_SPOKES: usize = 4;
 
-/// Where a ray hits a character's limb.
+/// Where a ray or a shape hits a character's limb.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LimbHit {
@@ -40,7 +40,7 @@ pub struct LimbHit {
     pub bone: Handle<Node>,
     /// The part of the body that the bone is, on a humanoid.
     pub role: Option<Role>,
-    /// The distance from the ray's origin, in metres.
+    /// The distance from the ray's origin, or that the middle of a swept shape has gone, in metres.
     pub distance: f32,
     /// The point on the limb's capsule, in the world.
     pub point: Vec3,
@@ -129,22 +129,14 @@ impl Shapes {
     }
 }
 
-/// Whether a ray passes too far from a body to hit it. This reads one bone, where a test against the
-/// limbs reads all. It is false for a body that has lost that bone.
-pub(super) fn is_clear_of_ray(
-    graph: &Graph,
-    skeleton: &Skeleton,
-    origin: Vec3,
-    direction: Vec3,
-    max_distance: f32,
-) -> bool {
+/// The centre and the radius of a sphere outside which nothing hits a body. This reads one bone, where a
+/// test against the limbs reads all. `None` for a body that has lost that bone.
+pub(super) fn broadphase_sphere(graph: &Graph, skeleton: &Skeleton) -> Option<(Vec3, f32)> {
     if !graph.is_valid_handle(skeleton.centre_node()) && skeleton.packed(graph).is_none() {
-        return false;
+        return None;
     }
     let (centre, radius) = skeleton.world_bounding_sphere(graph);
-    let distance_to_nearest = (centre - origin).dot(&direction).clamp(0.0, max_distance);
-    let nearest_on_ray = origin + direction * distance_to_nearest;
-    (nearest_on_ray - centre).norm() > BROADPHASE_RADII * radius
+    Some((centre, BROADPHASE_RADII * radius))
 }
 
 /// The path in the world of a point half a limb's length from its joint, as the limb goes round the

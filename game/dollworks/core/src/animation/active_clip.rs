@@ -12,7 +12,8 @@ use super::{
     mixer::Lane,
     root_path::RootPath,
     root_step::{RootStep, Warp},
-    timeline::{Cue, Mark, Stretch, Timeline},
+    swing::Swing,
+    timeline::{Cue, Mark, STRIKE, Stretch, Timeline},
 };
 use crate::{
     math::{self, Vec3},
@@ -51,6 +52,8 @@ pub enum MixerEvent {
     },
     /// The clip that shows on the legs has put a foot down.
     Footstep(Footfall),
+    /// A clip has played some of a strike. It follows the `RangeBegan` of that.
+    Swing(Swing),
 }
 
 /// What a clip's name stands for on one character.
@@ -312,9 +315,9 @@ impl ActiveClip {
         let from = self.time?;
         let seconds = (self.request.speed * dt).clamp(f32::MIN, f32::MAX);
         let loops = self.request.ending == Ending::Loop;
-        let stretches = Stretch::split(from, seconds, duration, loops);
+        let stretches = || Stretch::split(from, seconds, duration, loops);
+        self.time = stretches().last().map(|stretch| stretch.to);
         if self.phase != Phase::Playing {
-            self.time = stretches.last().map(|stretch| stretch.to);
             return None;
         }
 
@@ -328,15 +331,10 @@ impl ActiveClip {
         }
         let mut shift = Isometry3::identity();
         let mut warp = None;
-        for stretch in stretches {
+        for stretch in stretches() {
             // A clip of one pose has no time in which anything could happen again.
             if !loops || duration > MIN_SECONDS {
-                for timed in resolved.timeline.passed_in(stretch) {
-                    let is_range = matches!(timed.cue, Cue::RangeStart(_) | Cue::RangeEnd(_));
-                    if !is_range || matched_time != Some(timed.time) {
-                        self.pass(&timed.cue, stretch.is_backwards, sends_footsteps, events);
-                    }
-                }
+                self.pass_cues(resolved, stretch, matched_time, sends_footsteps, events);
             }
             matched_time = None;
             if let Some(path) = resolved.path() {
@@ -345,7 +343,6 @@ impl ActiveClip {
             if let Travel::WarpedTo(target) = self.request.travel {
                 warp = Some(resolved.warp(target, stretch));
             }
-            self.time = Some(stretch.to);
             if stretch.runs_out && !loops {
                 self.end(events);
             }
@@ -367,6 +364,50 @@ impl ActiveClip {
         } else {
             Phase::FadingOut
         };
+    }
+
+    /// Sends the events of one stretch, but for the ends of ranges at `matched_time`.
+    fn pass_cues(
+        &mut self,
+        resolved: &ResolvedClip,
+        stretch: Stretch,
+        matched_time: Option<f32>,
+        sends_footsteps: bool,
+        events: &mut Vec<MixerEvent>,
+    ) {
+        let mut swing_start = self.is_striking().then_some(stretch.from);
+        for timed in resolved.timeline.passed_in(stretch) {
+            let is_range = matches!(timed.cue, Cue::RangeStart(_) | Cue::RangeEnd(_));
+            if is_range && matched_time == Some(timed.time) {
+                continue;
+            }
+            self.pass(&timed.cue, stretch.is_backwards, sends_footsteps, events);
+            if self.is_striking() {
+                swing_start.get_or_insert(timed.time);
+            } else if let Some(start) = swing_start.take() {
+                events.push(self.swing(resolved, start, timed.time));
+            }
+        }
+        if let Some(start) = swing_start {
+            events.push(self.swing(resolved, start, stretch.to));
+        }
+    }
+
+    fn is_striking(&self) -> bool {
+        self.open_ranges.iter().any(|range| range == STRIKE)
+    }
+
+    fn swing(&self, resolved: &ResolvedClip, from: f32, to: f32) -> MixerEvent {
+        let strikes = resolved.analysis.strikes.iter();
+        let nearest = strikes.min_by(|a, b| (a.time - to).abs().total_cmp(&(b.time - to).abs()));
+        MixerEvent::Swing(Swing {
+            clip: resolved.shown.clone(),
+            from,
+            to,
+            shown_time: self.time.unwrap_or(to),
+            speed: self.request.speed.abs(),
+            limb: nearest.map(|strike| strike.limb),
+        })
     }
 
     fn pass(

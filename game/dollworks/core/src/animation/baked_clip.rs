@@ -14,7 +14,7 @@ pub(super) const MIN_SECONDS: f32 = 1e-6;
 type Key = (f32, Vector4<f32>);
 
 /// The property of a node that one column of a [`BakedClip`] animates.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Channel {
     /// The local position, in X, Y and Z of the value.
     Position,
@@ -27,7 +27,7 @@ pub enum Channel {
 }
 
 /// An animation clip for one rig, as a table of keys that is sampled by linear interpolation.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BakedClip {
     /// The bone and the channel of each column. The blend shapes come last. Their bone is a mesh,
     /// since a rig lists its mesh nodes among its bones.

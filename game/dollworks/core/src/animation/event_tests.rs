@@ -56,6 +56,7 @@ fn words(mixer: &mut Mixer) -> String {
         MixerEvent::RangeBegan { range, .. } => format!("+{range}"),
         MixerEvent::RangeEnded { range, .. } => format!("-{range}"),
         MixerEvent::Footstep(_) => "footstep".into(),
+        MixerEvent::Swing(_) => "swing".into(),
     };
     Vec::from_iter(mixer.take_events().into_iter().map(word)).join(" ")
 }
@@ -188,7 +189,7 @@ fn whatever_is_done_to_clips_each_ends_once_with_no_range_left_open() {
                     playing.remove(playing.iter().position(|other| *other == clip).unwrap());
                 }
                 MixerEvent::Signal { clip, .. } => assert!(playing.contains(&clip), "seed {seed}"),
-                MixerEvent::Footstep(_) => unreachable!(),
+                MixerEvent::Footstep(_) | MixerEvent::Swing(_) => unreachable!(),
             }
         }
         assert_eq!(playing, [""; 0], "seed {seed}");

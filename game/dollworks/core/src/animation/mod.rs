@@ -42,6 +42,7 @@ mod root_step;
 mod source_feet;
 mod step_counter;
 mod strikes;
+mod swing;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -64,4 +65,5 @@ pub use motion_clips::{MotionClip, MotionClips};
 pub use pivots::Pivots;
 pub use pose::Pose;
 pub use root_step::{ClipMove, RootStep};
+pub use swing::Swing;
 pub use timeline::{Cue, Mark, STRIKE, Timeline};

@@ -4,7 +4,10 @@
 //! must be. Lengths are in lengths of the limb. The numbers were tuned against `tests/fixtures/labels`.
 
 use super::motion_track::{MotionTrack, SAMPLES_PER_SECOND, samples_in};
-use crate::{math::Vec3, rig::names};
+use crate::{
+    math::Vec3,
+    rig::{Role, names},
+};
 use std::ops::Range;
 
 /// Words that name a clip with no blow, whatever else its name has, as in `Punch_Enter`.
@@ -58,14 +61,17 @@ pub struct Strike {
     pub time: f32,
     /// The part of the clip in which it can hit, in seconds. It includes `time`.
     pub range: Range<f32>,
+    /// The hand or the foot that lands it.
+    pub limb: Role,
 }
 
 /// A fast move of a hand or a foot. Its times are the indices of samples.
-struct Swing {
+struct FastMove {
     start: isize,
     impact: isize,
     end: isize,
     strength: f32,
+    limb: Role,
 }
 
 /// The blows of a clip that has this name, the earliest first.
@@ -89,7 +95,7 @@ pub(super) fn find(track: &MotionTrack, name: &str) -> Vec<Strike> {
     let min_strength = swings
         .first()
         .map_or(0.0, |best| MIN_STRENGTH_FRACTION * best.strength);
-    let samples_between = |a: &Swing, b: &Swing| {
+    let samples_between = |a: &FastMove, b: &FastMove| {
         let gap = (a.impact - b.impact).abs();
         if track.loops {
             gap.min(track.count() - gap)
@@ -97,7 +103,7 @@ pub(super) fn find(track: &MotionTrack, name: &str) -> Vec<Strike> {
             gap
         }
     };
-    let mut blows: Vec<Swing> = Vec::new();
+    let mut blows: Vec<FastMove> = Vec::new();
     for swing in swings {
         let is_apart = blows
             .iter()
@@ -114,6 +120,7 @@ pub(super) fn find(track: &MotionTrack, name: &str) -> Vec<Strike> {
             let time = track.time(blow.impact);
             Strike {
                 time,
+                limb: blow.limb,
                 range: time - seconds(blow.impact - blow.start + 1)
                     ..time + seconds(blow.end - blow.impact + 1),
             }
@@ -167,6 +174,13 @@ struct Limb<'a> {
 }
 
 impl Limb<'_> {
+    /// The role of its hand or its foot.
+    fn role(&self) -> Role {
+        let [_, _, foot, _] = Role::LEGS[self.side];
+        let [.., hand] = Role::ARMS[self.side];
+        if self.is_leg { foot } else { hand }
+    }
+
     /// The point that would hit.
     fn tip(&self, index: isize) -> Vec3 {
         let sample = self.track.at(index);
@@ -186,7 +200,7 @@ impl Limb<'_> {
     }
 
     /// The swing that has its top speed at this sample, if there is one and it could be a blow.
-    fn swing_at(&self, peak: isize, min_speed: f32) -> Option<Swing> {
+    fn swing_at(&self, peak: isize, min_speed: f32) -> Option<FastMove> {
         let top_speed = self.speed(peak);
         let mut nearby = peak - PEAK_SAMPLES..=peak + PEAK_SAMPLES;
         if top_speed < min_speed || nearby.any(|index| self.speed(index) > top_speed) {
@@ -210,11 +224,12 @@ impl Limb<'_> {
             && sample.sole_heights[1 - self.side] < MAX_STANDING_HEIGHT;
         let is_blow =
             reach > MIN_REACH && sample.uprightness > MIN_UPRIGHTNESS && (is_kick || !self.is_leg);
-        is_blow.then_some(Swing {
+        is_blow.then_some(FastMove {
             start,
             impact,
             end,
             strength: top_speed * reach.min(1.0),
+            limb: self.role(),
         })
     }
 }

@@ -16,7 +16,24 @@ pub struct Capsule {
     pub radius: f32,
 }
 
+/// Where a moving capsule first touches another.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    /// How much of its way it has gone, from 0 to 1.
+    pub fraction: f32,
+    /// The point of the other that it touches.
+    pub point: Vec3,
+}
+
 impl Capsule {
+    /// A capsule with both ends in one place.
+    pub fn sphere(centre: Vec3, radius: f32) -> Self {
+        Self {
+            ends: [centre; 2],
+            radius,
+        }
+    }
+
     /// Fits a capsule to the box round some points. It lies along whichever axis of `frame` they
     /// spread furthest on. Returns `None` if the points are too few, or have no spread.
     pub fn around(points: &[Vec3], frame: Quat) -> Option<Self> {
@@ -98,6 +115,55 @@ impl Capsule {
     /// The distance from its surface to a point, or 0 for a point inside.
     pub fn distance(&self, point: Vec3) -> f32 {
         ((point - self.nearest_on_axis(point)).norm() - self.radius).max(0.0)
+    }
+
+    /// The capsule that is a `fraction` of the way from this one to another.
+    pub fn lerp(&self, other: &Self, fraction: f32) -> Self {
+        Self {
+            ends: [0, 1].map(|end| self.ends[end].lerp(&other.ends[end], fraction)),
+            radius: self.radius + (other.radius - self.radius) * fraction,
+        }
+    }
+
+    /// Where it first touches `target`, as each of its ends goes straight to that of `destination`.
+    ///
+    /// It advances by as much as is sure to be free, so it passes through nothing, however thin.
+    pub fn sweep(&self, destination: &Self, target: &Self) -> Option<Touch> {
+        /// Capsules that are nearer together than this touch, in metres.
+        const TOUCHING_GAP: f32 = 1e-3;
+
+        let [first_travel, second_travel] =
+            [0, 1].map(|end| (destination.ends[end] - self.ends[end]).norm());
+        let max_travel = first_travel.max(second_travel) + (destination.radius - self.radius).abs();
+        let mut fraction = 0.0;
+        while fraction <= 1.0 {
+            let moved = self.lerp(destination, fraction);
+            let [on_moved, on_target] = moved.nearest_between_axes(target);
+            let gap = (on_moved - on_target).norm() - moved.radius - target.radius;
+            if gap < TOUCHING_GAP {
+                let point = on_target + (on_moved - on_target).cap_magnitude(target.radius);
+                return Some(Touch { fraction, point });
+            }
+            // On a very long way, the step may be too small to change the fraction.
+            fraction += gap / max_travel + f32::EPSILON;
+        }
+        None
+    }
+
+    /// The points of its axis and of another's that are nearest together.
+    fn nearest_between_axes(&self, other: &Self) -> [Vec3; 2] {
+        let (axis, other_axis) = (self.parry_shape().segment, other.parry_shape().segment);
+        let (location, other_location) =
+            query::details::closest_points_segment_segment_with_locations(
+                &Pose::IDENTITY,
+                &axis,
+                &other_axis,
+            );
+        [
+            axis.point_at(&location),
+            other_axis.point_at(&other_location),
+        ]
+        .map(|point| point.to_array().into())
     }
 
     /// Whether two capsules overlap by more than a light touch.
@@ -192,6 +258,39 @@ impl Hash for Capsule {
 mod tests {
     use super::*;
     use rand::{Rng, SeedableRng, rngs::StdRng};
+
+    #[test]
+    fn a_swept_sphere_stops_where_a_ray_meets_the_target_grown_by_its_radius() {
+        let mut random = StdRng::seed_from_u64(2);
+        let mut hit_count = 0;
+        for case in 0..2000 {
+            let mut random_vector =
+                |size: f32| Vec3::from_fn(|_, _| random.gen_range(-1.0..1.0)) * size;
+            let target = Capsule {
+                ends: [random_vector(0.3), random_vector(0.3)],
+                radius: 0.05,
+            };
+            let from = random_vector(20.0);
+            let to = -from + random_vector(0.6);
+            let touch = Capsule::sphere(from, 0.02).sweep(&Capsule::sphere(to, 0.02), &target);
+
+            let length = (to - from).norm();
+            let [inner, outer] = [0.069, 0.072].map(|radius| {
+                Capsule { radius, ..target }.cast_ray(from, (to - from) / length, length)
+            });
+            assert!(touch.is_some() || inner.is_none(), "{case}");
+            if let Some(touch) = touch {
+                let distance = touch.fraction * length;
+                assert!(
+                    (outer.unwrap() - 1e-3..inner.unwrap_or(length)).contains(&distance),
+                    "{case}"
+                );
+                assert!(target.distance(touch.point) < 1e-4);
+                hit_count += 1;
+            }
+        }
+        assert!(hit_count > 100);
+    }
 
     #[test]
     fn a_ray_hits_where_it_first_comes_within_the_radius() {

@@ -26,6 +26,7 @@ mod reaction;
 mod reflex;
 pub mod rest;
 mod skin_limbs;
+mod striking_shape;
 mod stumble;
 #[cfg(test)]
 mod tests;
@@ -34,7 +35,7 @@ pub mod tuning;
 pub mod wrist;
 
 pub use blast::{Blast, Hit, MAX_SPEED, Shot};
-pub use capsule::Capsule;
+pub use capsule::{Capsule, Touch};
 pub use crumple::Crumple;
 pub use limb::{JointKind, Limb};
 pub use limbs::{LimbState, Limbs, point_under_first};
@@ -45,4 +46,5 @@ pub use planned_limb::PlannedLimb;
 pub use push::{LimbMotion, Push, jitter};
 pub use reaction::Reaction;
 pub use reflex::{Cause, Reflex};
+pub use striking_shape::StrikingShape;
 pub use topple_assist::ToppleAssist;
