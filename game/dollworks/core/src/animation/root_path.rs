@@ -148,7 +148,8 @@ impl RootPath {
 fn has_travelled(metrics: &HumanoidMetrics, first: &Pose, last: &Pose, loops: bool) -> bool {
     let travel = hips_over_floor(metrics, last) - hips_over_floor(metrics, first);
     // A crawl or a swim is off its feet, but ends as it began.
-    if !loops && !(is_on_feet(metrics, first) && is_on_feet(metrics, last)) {
+    let lies_at_an_end = !is_on_feet(metrics, first) || !is_on_feet(metrics, last);
+    if lies_at_an_end && !loops {
         return travel.norm() > MIN_LYING_TRAVEL * metrics.height;
     }
     let min_travel = MIN_TRAVEL * metrics.leg_length;
