@@ -136,6 +136,74 @@ fn each_lap_of_a_loop_hits_again_and_an_overlay_hits_too() {
 }
 
 #[test]
+fn a_charge_hits_the_same_at_a_low_tick_rate() {
+    let [fine, coarse] = [120_u8, 10].map(|rate| {
+        let mut duel = Duel::new(DOLL, true);
+        let victims =
+            [1.5, 3.0, 4.5, 6.0, 7.5, 9.0].map(|z| duel.add_victim(Vec3::new(0.3, 0.0, z)));
+        duel.world
+            .script::<ClipPlayer>(duel.attacker)
+            .start(Play::once("sword_2"));
+        let dt = 1.0 / f32::from(rate);
+        for tick in 1..=rate {
+            duel.world
+                .place(duel.attacker, Vec3::z() * 15.0 * f32::from(tick) * dt);
+            duel.world.step(dt);
+        }
+        let hits = &duel.world.script::<Listener>(duel.listener).blows;
+        victims.map(|victim| hits.iter().filter(|hit| hit.victim == victim).count())
+    });
+    assert!(fine.contains(&1));
+    assert_eq!(fine, coarse);
+}
+
+#[test]
+fn nobody_hits_their_own_body_whichever_node_has_the_ragdoll() {
+    let mut world = World::shipped();
+    let listener = world.listen();
+    let character = world.character(DOLL);
+    let model = world.skeleton(character).root();
+    assert_ne!(model, character);
+    world.add(character, RagdollController::default());
+    world.add(model, ClipPlayer::default());
+    world.script::<ClipPlayer>(model).start(Play::once("punch"));
+    world.run(60);
+
+    let heard = world.script::<Listener>(listener);
+    assert!(
+        heard
+            .clips
+            .iter()
+            .any(|event| matches!(event.change, ClipChange::RangeBegan { .. }))
+    );
+    assert_eq!(heard.blows, []);
+}
+
+#[test]
+fn a_blow_that_another_clip_hides_hits_nobody_and_two_at_once_hit_once_each() {
+    let mut duel = Duel::new(DOLL, true);
+    duel.add_victim(Vec3::z() * 0.7);
+    duel.world
+        .script::<ClipPlayer>(duel.attacker)
+        .start(Play::looped("idle"));
+    duel.world
+        .script::<ClipPlayer>(duel.attacker)
+        .play("sword_2");
+    assert_eq!(duel.hits_of(Play::looped("idle"), 60), []);
+
+    duel.world.script::<ClipPlayer>(duel.attacker).play("");
+    duel.world.run(1);
+    duel.world
+        .script::<ClipPlayer>(duel.attacker)
+        .start(Play::once("sword_2").on(Role::Spine));
+    duel.world
+        .script::<ClipPlayer>(duel.attacker)
+        .start(Play::once("sword_2"));
+    duel.world.run(90);
+    assert_eq!(duel.world.script::<Listener>(duel.listener).blows.len(), 2);
+}
+
+#[test]
 fn a_wall_stops_a_blow() {
     let mut duel = Duel::new(DOLL, true);
     duel.add_victim(Vec3::z());

@@ -31,7 +31,7 @@ use crate::{
 };
 use dollworks_core::{
     animation::{
-        ClipMove, Footfall, FoundClip, Lane, LocomotionOutput, Mixer, MixerEvent, Playback, STRIKE,
+        ClipMove, Footfall, FoundClip, Lane, LocomotionOutput, Mixer, MixerEvent, Playback,
     },
     rig::{Rig, names},
 };
@@ -665,12 +665,7 @@ fn send_mixer_events(
             MixerEvent::Ended(clip) => ClipChange::Ended(clip),
             MixerEvent::Interrupted(clip) => ClipChange::Interrupted(clip),
             MixerEvent::Signal { clip, signal } => ClipChange::Signal { clip, signal },
-            MixerEvent::RangeBegan { clip, range } => {
-                if range == STRIKE {
-                    blows.begin_strike();
-                }
-                ClipChange::RangeBegan { clip, range }
-            }
+            MixerEvent::RangeBegan { clip, range } => ClipChange::RangeBegan { clip, range },
             MixerEvent::RangeEnded { clip, range } => ClipChange::RangeEnded { clip, range },
             MixerEvent::Footstep(footfall) => {
                 footfalls.push(footfall);

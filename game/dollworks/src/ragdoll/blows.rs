@@ -1,6 +1,9 @@
 //! Melee: sweeps a weapon, a fist or a foot through each strike of a clip, and tells whom it hits.
+//!
+//! A strike is the range of a clip in which a blow can hit, and a swing is the part of that in one tick.
 
 use super::{
+    controller::RagdollController,
     held_things::held_vertices,
     scene_wide::{is_wall_between, mortals},
     shapes::LimbHit,
@@ -8,12 +11,12 @@ use super::{
 };
 use crate::{
     character::{Stage, Tick, bones},
-    math::{self, Mat4},
+    math::{self, Mat4, Vec3},
     pose::{clip_player::ClipPlayer, clip_set::ClipSet, limp, missed_steps::Feet, runner},
 };
 use dollworks_core::{
-    animation::{HumanoidMetrics, Swing},
-    ragdoll::{Shot, StrikingShape},
+    animation::{HumanoidMetrics, StrikeId, Swing},
+    ragdoll::{Capsule, Shot, StrikingShape},
     rig::Role,
 };
 use fyrox::{
@@ -26,9 +29,12 @@ use fyrox::{
 const BLOW_MASS: f32 = 5.0;
 /// The greatest impulse of a blow, in newton-seconds. A clip may be played at any speed.
 const MAX_IMPULSE: f32 = 200.0;
-/// A hand strikes only while it moves at this fraction of the other's speed, or faster. So a shield that
+/// A hand strikes only while its far end moves at this fraction of the other's speed, or faster. So a shield that
 /// is held still hits nobody during a cut.
 const MIN_SPEED_FRACTION: f32 = 0.5;
+/// An attacker that moves faster than this has been teleported, and strikes nothing on the way. In metres
+/// per second.
+const MAX_ATTACKER_SPEED: f32 = 30.0;
 
 /// Tells that a blow has hit a character. It is sent to every script that subscribes to it.
 #[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
@@ -46,31 +52,47 @@ pub struct MeleeHit {
     pub shot: Shot,
 }
 
-/// One character's swings, from the clips stage until they land.
+/// One character's swings, from the clips stage until they land, and the strikes that they are part of.
 #[derive(Default)]
 pub(crate) struct Blows {
-    /// Each with whether it is the first of its strike.
-    swings: Vec<(Swing, bool)>,
-    /// Whether the next swing is the first of its strike.
-    is_strike_new: bool,
-    /// Those whom the present strike has hit.
-    victims: Vec<Handle<Node>>,
-    /// What the present strike is made with.
+    swings: Vec<Swing>,
+    /// The strikes that its last swings were part of.
+    strikes: Vec<Strike>,
+}
+
+/// What lasts from one swing of a strike to the next.
+struct Strike {
+    id: StrikeId,
+    /// What it is made with.
     shapes: Vec<StrikingShape>,
     /// The id of the rig that those were made for. The body may change in the middle of a strike.
-    rig_id: Option<u64>,
+    rig_id: u64,
+    /// Those whom it has hit.
+    victims: Vec<Handle<Node>>,
+}
+
+/// All that one character swings in a tick.
+struct Attack {
+    attacker: Handle<Node>,
+    /// The root of its model.
+    body: Handle<Node>,
+    world_pelvis: Vec3,
+    /// Each strike, with the way of its shapes in this tick.
+    strikes: Vec<(Strike, Vec<ShapePath>)>,
+}
+
+/// The way of one shape through one swing, in the world.
+struct ShapePath {
+    limb: Role,
+    path: SweptPath,
+    /// How many of that path's steps it takes in a second of the game.
+    steps_per_second: f32,
 }
 
 impl Blows {
-    /// Notes that a strike has begun, which may hit everybody again.
-    pub fn begin_strike(&mut self) {
-        self.is_strike_new = true;
-    }
-
     /// Adds a swing, to land once the poses are known.
     pub fn add(&mut self, swing: Swing) {
-        self.swings
-            .push((swing, std::mem::take(&mut self.is_strike_new)));
+        self.swings.push(swing);
     }
 
     /// Whether any swing has yet to land.
@@ -78,10 +100,10 @@ impl Blows {
         !self.swings.is_empty()
     }
 
-    /// Follows the shapes through each swing of this tick.
-    fn take_sweeps(
+    /// Takes this tick's swings out, with their strikes, and follows the shapes through each.
+    fn take_attack(
         &mut self,
-        graph: &mut Graph,
+        tick: &mut Tick,
         attacker: Handle<Node>,
         clip_set: &ClipSet,
     ) -> Option<Attack> {
@@ -89,51 +111,101 @@ impl Blows {
         let metrics = clip_set.metrics.as_deref()?;
         let host = &clip_set.host;
         // It may have fallen since its clips moved on.
-        if limp::holder(graph, host).is_some() {
+        if swings.is_empty() || limp::holder(tick.graph, host).is_some() {
             return None;
         }
-        let is_new_rig = self.rig_id.replace(host.rig.id) != Some(host.rig.id);
-        if is_new_rig || swings.iter().any(|&(_, is_first)| is_first) {
-            // What the hands hold is found from their nodes.
-            bones::open(graph, host);
-        }
 
-        let pose = runner::true_pose(graph, host, Feet::AsAnimated);
-        let mut sweeps = Vec::new();
-        for (swing, is_first) in swings {
-            if is_first || is_new_rig {
-                self.shapes = striking_shapes(graph, clip_set, metrics, &pose, swing.limb);
-            }
-            sweeps.push(Sweep {
-                is_first,
-                steps_per_second: swing.steps_per_second(),
-                paths: fast_paths(&self.shapes, &swing, metrics, &pose),
+        // The engine's global transform is a tick old.
+        let travel = math::position(&math::world_transform(tick.graph, host.root()))
+            - tick.graph[host.root()].global_position();
+        let travel = if travel.norm() <= MAX_ATTACKER_SPEED * tick.dt {
+            travel
+        } else {
+            Vec3::zeros()
+        };
+        let pose = runner::true_pose(tick.graph, host, Feet::AsAnimated);
+
+        let mut earlier = std::mem::take(&mut self.strikes);
+        let mut strikes = Vec::new();
+        for swings in swings.chunk_by(|a, b| a.strike == b.strike) {
+            let Swing {
+                strike: id, limb, ..
+            } = swings[0];
+            let known = earlier.extract_if(.., |strike| strike.id == id).next();
+            let mut strike = known.unwrap_or_else(|| Strike {
+                id,
+                shapes: Vec::new(),
+                rig_id: host.rig.id,
+                victims: Vec::new(),
             });
+            if strike.shapes.is_empty() || strike.rig_id != host.rig.id {
+                // What the hands hold is found from their nodes.
+                bones::open(tick.graph, host);
+                strike.shapes = striking_shapes(tick.graph, clip_set, metrics, &pose, limb);
+                strike.rig_id = host.rig.id;
+            }
+
+            let mut paths = Vec::new();
+            for swing in swings {
+                for (limb, places) in fast_shapes(&strike.shapes, swing, metrics, &pose) {
+                    paths.push(ShapePath {
+                        limb,
+                        path: SweptPath::new(carried_along(places, swing, travel)),
+                        steps_per_second: swing.steps_per_tick() / tick.dt.max(f32::EPSILON),
+                    });
+                }
+            }
+            strikes.push((strike, paths));
         }
         Some(Attack {
             attacker,
-            pelvis_to_world: pose[metrics.pelvis],
-            sweeps,
-            victims: std::mem::take(&mut self.victims),
+            body: host.root(),
+            world_pelvis: math::position(&pose[metrics.pelvis]),
+            strikes,
         })
     }
 }
 
-/// All that one character swings in a tick.
-struct Attack {
-    attacker: Handle<Node>,
-    pelvis_to_world: Mat4,
-    sweeps: Vec<Sweep>,
-    /// Those whom its present strike has hit.
-    victims: Vec<Handle<Node>>,
-}
+impl Attack {
+    /// Announces each of the `mortals` that a strike touches for the first time.
+    fn land(&mut self, tick: &Tick, mortals: &[(Handle<Node>, &RagdollController)]) {
+        let graph = &*tick.graph;
+        // The attacker's own ragdoll may be on any node above its model.
+        let attacker_nodes: Vec<_> = math::ancestors(graph, self.body).collect();
+        for (strike, paths) in &mut self.strikes {
+            for &(victim, controller) in mortals {
+                if attacker_nodes.contains(&victim) || strike.victims.contains(&victim) {
+                    continue;
+                }
+                let first = (paths.iter())
+                    .filter_map(|shape| Some((shape, shape.path.first_touch(graph, controller)?)))
+                    .min_by(|(_, a), (_, b)| a.progress.total_cmp(&b.progress));
+                let Some((shape, touch)) = first else {
+                    continue;
+                };
+                if is_wall_between(
+                    graph,
+                    mortals,
+                    self.attacker,
+                    controller,
+                    self.world_pelvis,
+                    touch.hit.point,
+                ) {
+                    continue;
+                }
 
-/// One swing, in the world.
-struct Sweep {
-    is_first: bool,
-    steps_per_second: f32,
-    /// The way of each shape, with its hand or foot.
-    paths: Vec<(Role, SweptPath)>,
+                strike.victims.push(victim);
+                let impulse = touch.step * shape.steps_per_second * BLOW_MASS;
+                tick.announce(MeleeHit {
+                    attacker: self.attacker,
+                    with: shape.limb,
+                    victim,
+                    shot: Shot::at(&touch.hit, impulse.cap_magnitude(MAX_IMPULSE)),
+                    limb: touch.hit,
+                });
+            }
+        }
+    }
 }
 
 /// Runs the character system's stage of blows.
@@ -145,56 +217,25 @@ pub(crate) fn land_all(tick: &mut Tick) {
     for attacker in tick.shared.take_enrolled(Stage::Blows) {
         let attack = tick.with_script(attacker, |player: &mut ClipPlayer, tick| {
             let (blows, clip_set) = player.blows()?;
-            blows.take_sweeps(tick.graph, attacker, clip_set)
+            blows.take_attack(tick, attacker, clip_set)
         });
         attacks.extend(attack.flatten());
     }
 
     let mortals = mortals(tick.graph);
     for attack in &mut attacks {
-        let pelvis = math::position(&attack.pelvis_to_world);
-        for sweep in &attack.sweeps {
-            if sweep.is_first {
-                attack.victims.clear();
-            }
-            for &(victim, controller) in &mortals {
-                if victim == attack.attacker || attack.victims.contains(&victim) {
-                    continue;
-                }
-                let first = (sweep.paths.iter())
-                    .filter_map(|(with, path)| {
-                        Some((*with, path.first_touch(tick.graph, controller)?))
-                    })
-                    .min_by(|(_, a), (_, b)| a.progress.total_cmp(&b.progress));
-                if let Some((with, touch)) = first
-                    && !is_wall_between(
-                        tick.graph,
-                        &mortals,
-                        attack.attacker,
-                        controller,
-                        pelvis,
-                        touch.hit.point,
-                    )
-                {
-                    attack.victims.push(victim);
-                    let impulse = touch.step * sweep.steps_per_second * BLOW_MASS;
-                    tick.announce(MeleeHit {
-                        attacker: attack.attacker,
-                        with,
-                        victim,
-                        shot: Shot::at(&touch.hit, impulse.cap_magnitude(MAX_IMPULSE)),
-                        limb: touch.hit,
-                    });
-                }
-            }
-        }
+        attack.land(tick, &mortals);
     }
 
     for attack in attacks {
         if let Some(player) = tick.graph[attack.attacker].try_get_script_mut::<ClipPlayer>()
             && let Some((blows, _)) = player.blows()
         {
-            blows.victims = attack.victims;
+            blows.strikes = attack
+                .strikes
+                .into_iter()
+                .map(|(strike, _)| strike)
+                .collect();
         }
     }
 }
@@ -229,32 +270,45 @@ fn striking_shapes(
     shapes
 }
 
-/// The way of each of the shapes that move fast enough in a swing. `pose` is the one that is shown.
-fn fast_paths(
+/// The places of each shape that moves fast enough in a swing, with its hand or foot. `pose` is the one that
+/// is shown.
+fn fast_shapes(
     shapes: &[StrikingShape],
     swing: &Swing,
     metrics: &HumanoidMetrics,
     pose: &[Mat4],
-) -> Vec<(Role, SweptPath)> {
-    let mut paths = Vec::new();
+) -> Vec<(Role, Vec<Capsule>)> {
+    let mut paths: Vec<(Role, Vec<Capsule>)> = Vec::new();
     for shape in shapes {
         let transforms = swing.path_of(metrics, shape.bone, &pose[shape.bone]);
         let places = transforms
             .iter()
             .map(|to_world| shape.capsule.transformed(to_world));
-        paths.push((shape.limb, SweptPath::new(places.collect())));
+        paths.push((shape.limb, places.collect()));
     }
-    let travel_of = |limb: Role| {
-        let of_limb = paths.iter().filter(|&&(other, _)| other == limb);
-        of_limb
-            .map(|(_, path)| path.tip_travel())
-            .fold(0.0, f32::max)
+
+    let tip_travel = |places: &[Capsule]| -> f32 {
+        places
+            .windows(2)
+            .map(|pair| (pair[1].ends[1] - pair[0].ends[1]).norm())
+            .sum()
     };
-    let (left, right) = (travel_of(Role::LeftHand), travel_of(Role::RightHand));
-    paths.retain(|&(limb, _)| match limb {
-        Role::LeftHand => left >= MIN_SPEED_FRACTION * right,
-        Role::RightHand => right >= MIN_SPEED_FRACTION * left,
-        _ => true,
-    });
+    let longest = paths
+        .iter()
+        .map(|(_, places)| tip_travel(places))
+        .fold(0.0, f32::max);
+    let fast_limbs: Vec<Role> = (paths.iter())
+        .filter(|(_, places)| tip_travel(places) > MIN_SPEED_FRACTION * longest)
+        .map(|&(limb, _)| limb)
+        .collect();
+    paths.retain(|(limb, _)| fast_limbs.contains(limb));
     paths
+}
+
+/// Moves each of a swing's places back to where the attacker then was. `travel` is its move in the tick.
+fn carried_along(mut places: Vec<Capsule>, swing: &Swing, travel: Vec3) -> Vec<Capsule> {
+    for (place, fraction_left) in places.iter_mut().zip(swing.tick_fractions_left()) {
+        place.ends = place.ends.map(|end| end - travel * fraction_left);
+    }
+    places
 }

@@ -42,14 +42,6 @@ impl SweptPath {
         }
     }
 
-    /// How far its second end goes.
-    pub fn tip_travel(&self) -> f32 {
-        self.places
-            .windows(2)
-            .map(|pair| (pair[1].ends[1] - pair[0].ends[1]).norm())
-            .sum()
-    }
-
     /// Where it first touches a character's limbs, as those are now.
     pub fn first_touch(&self, graph: &Graph, controller: &RagdollController) -> Option<PathTouch> {
         let (min, max) = self.bounds?;
@@ -79,6 +71,7 @@ impl SweptPath {
                 continue;
             };
 
+            // The game gets the handle of a bone, so the body must not be packed at once.
             controller.note_given_bones();
             let touching = from.lerp(to, touch.fraction);
             let [near_end, far_end] = touching.ends;

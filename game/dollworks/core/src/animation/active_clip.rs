@@ -12,7 +12,7 @@ use super::{
     mixer::Lane,
     root_path::RootPath,
     root_step::{RootStep, Warp},
-    swing::Swing,
+    swing::{StrikeId, Swing},
     timeline::{Cue, Mark, STRIKE, Stretch, Timeline},
 };
 use crate::{
@@ -52,7 +52,7 @@ pub enum MixerEvent {
     },
     /// The clip that shows on the legs has put a foot down.
     Footstep(Footfall),
-    /// A clip has played some of a strike. It follows the `RangeBegan` of that.
+    /// A clip has played some of a strike.
     Swing(Swing),
 }
 
@@ -82,6 +82,10 @@ pub(super) struct ActiveClip {
     open_ranges: Vec<String>,
     /// Whether those may not be the ranges that the playhead is in, as after a jump.
     has_stale_ranges: bool,
+    /// The strike that it began last.
+    strike: StrikeId,
+    /// How far its playhead has moved in the last tick, either way.
+    tick_length: f32,
 }
 
 /// What the names in a [`ClipRequest`] stand for on one body.
@@ -188,7 +192,8 @@ impl ResolvedClip {
 }
 
 impl ActiveClip {
-    pub fn new(request: ClipRequest, lane: Lane) -> Self {
+    /// `number` is how many clips its mixer has started before.
+    pub fn new(request: ClipRequest, lane: Lane, number: u64) -> Self {
         Self {
             request,
             lane,
@@ -199,6 +204,11 @@ impl ActiveClip {
             seek_time: None,
             open_ranges: Vec::new(),
             has_stale_ranges: true,
+            strike: StrikeId {
+                clip: number,
+                count: 0,
+            },
+            tick_length: 0.0,
         }
     }
 
@@ -314,6 +324,7 @@ impl ActiveClip {
         }
         let from = self.time?;
         let seconds = (self.request.speed * dt).clamp(f32::MIN, f32::MAX);
+        self.tick_length = seconds.abs();
         let loops = self.request.ending == Ending::Loop;
         let stretches = || Stretch::split(from, seconds, duration, loops);
         self.time = stretches().last().map(|stretch| stretch.to);
@@ -405,7 +416,8 @@ impl ActiveClip {
             from,
             to,
             shown_time: self.time.unwrap_or(to),
-            speed: self.request.speed.abs(),
+            tick_length: self.tick_length,
+            strike: self.strike,
             limb: nearest.map(|strike| strike.limb),
         })
     }
@@ -447,6 +459,9 @@ impl ActiveClip {
         }
         let (clip, range) = (self.request.clip.clone(), name.to_owned());
         if is_open {
+            if name == STRIKE {
+                self.strike.count += 1;
+            }
             self.open_ranges.push(range.clone());
             events.push(MixerEvent::RangeBegan { clip, range });
         } else {

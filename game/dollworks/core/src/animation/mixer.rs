@@ -30,6 +30,7 @@ pub struct Mixer {
     clips: Vec<ActiveClip>,
     /// What has happened since these were last taken.
     events: Vec<MixerEvent>,
+    started_count: u64,
 }
 
 impl Mixer {
@@ -43,7 +44,9 @@ impl Mixer {
         } else {
             Lane::Overlay
         };
-        self.clips.push(ActiveClip::new(request, lane));
+        self.clips
+            .push(ActiveClip::new(request, lane, self.started_count));
+        self.started_count += 1;
     }
 
     /// Fades out the clips of a lane. With a `part`, it fades out only those started for that part.
@@ -167,12 +170,20 @@ impl Mixer {
     /// Moves every clip on by `dt` seconds, and returns the root motion of the whole body's clip.
     pub fn advance(&mut self, dt: f32) -> Option<RootStep> {
         let on_legs = self.topmost_on_legs();
+        let has_action =
+            (self.clips.iter()).any(|active| active.lane == Lane::Action && active.covers_legs());
         let mut root_step = None;
         for (index, active) in self.clips.iter_mut().enumerate() {
             let sends_footsteps = on_legs == Some(index);
+            let mut events = Vec::new();
             root_step = active
-                .advance(dt, sends_footsteps, &mut self.events)
+                .advance(dt, sends_footsteps, &mut events)
                 .or(root_step);
+            if has_action && active.lane == Lane::Setting {
+                // A blow that does not show must hit nobody.
+                events.retain(|event| !matches!(event, MixerEvent::Swing(_)));
+            }
+            self.events.append(&mut events);
         }
 
         for lane in [Lane::Setting, Lane::Action] {

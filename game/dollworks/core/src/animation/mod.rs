@@ -65,5 +65,5 @@ pub use motion_clips::{MotionClip, MotionClips};
 pub use pivots::Pivots;
 pub use pose::Pose;
 pub use root_step::{ClipMove, RootStep};
-pub use swing::Swing;
+pub use swing::{StrikeId, Swing};
 pub use timeline::{Cue, Mark, STRIKE, Timeline};

@@ -44,10 +44,10 @@ const MIN_REACH: f32 = 0.5;
 const REACH_TOLERANCE: f32 = 0.05;
 /// The least Y of the unit direction from the hips to the head, as it lands.
 const MIN_UPRIGHTNESS: f32 = 0.7;
-/// A swing lasts while the limb has this fraction of its top speed.
-const SWING_SPEED_FRACTION: f32 = 0.4;
+/// A fast move lasts while the limb has this fraction of its top speed.
+const FAST_SPEED_FRACTION: f32 = 0.4;
 /// It lasts at most this long, each side of that top speed.
-const MAX_HALF_SWING: isize = samples_in(0.25);
+const MAX_HALF_MOVE: isize = samples_in(0.25);
 /// A top speed is the greatest within this long, each way.
 const PEAK_SAMPLES: isize = samples_in(0.1);
 /// A move that is weaker than this fraction of the clip's strongest is a wind-up, or the way back.
@@ -79,7 +79,7 @@ pub(super) fn find(track: &MotionTrack, name: &str) -> Vec<Strike> {
     let Some(min_speed) = min_speed_for(name) else {
         return Vec::new();
     };
-    let mut swings = Vec::new();
+    let mut moves = Vec::new();
     for side in [0, 1] {
         for is_leg in [false, true] {
             let limb = Limb {
@@ -87,12 +87,13 @@ pub(super) fn find(track: &MotionTrack, name: &str) -> Vec<Strike> {
                 side,
                 is_leg,
             };
-            swings.extend((0..track.count()).filter_map(|index| limb.swing_at(index, min_speed)));
+            moves
+                .extend((0..track.count()).filter_map(|index| limb.fast_move_at(index, min_speed)));
         }
     }
-    swings.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    moves.sort_by(|a, b| b.strength.total_cmp(&a.strength));
 
-    let min_strength = swings
+    let min_strength = moves
         .first()
         .map_or(0.0, |best| MIN_STRENGTH_FRACTION * best.strength);
     let samples_between = |a: &FastMove, b: &FastMove| {
@@ -104,12 +105,12 @@ pub(super) fn find(track: &MotionTrack, name: &str) -> Vec<Strike> {
         }
     };
     let mut blows: Vec<FastMove> = Vec::new();
-    for swing in swings {
+    for fast_move in moves {
         let is_apart = blows
             .iter()
-            .all(|blow| samples_between(blow, &swing) >= MIN_SAMPLES_APART);
-        if is_apart && swing.strength >= min_strength {
-            blows.push(swing);
+            .all(|blow| samples_between(blow, &fast_move) >= MIN_SAMPLES_APART);
+        if is_apart && fast_move.strength >= min_strength {
+            blows.push(fast_move);
         }
     }
 
@@ -199,8 +200,8 @@ impl Limb<'_> {
         velocity.norm()
     }
 
-    /// The swing that has its top speed at this sample, if there is one and it could be a blow.
-    fn swing_at(&self, peak: isize, min_speed: f32) -> Option<FastMove> {
+    /// The fast move that has its top speed at this sample, if there is one and it could be a blow.
+    fn fast_move_at(&self, peak: isize, min_speed: f32) -> Option<FastMove> {
         let top_speed = self.speed(peak);
         let mut nearby = peak - PEAK_SAMPLES..=peak + PEAK_SAMPLES;
         if top_speed < min_speed || nearby.any(|index| self.speed(index) > top_speed) {
@@ -209,9 +210,9 @@ impl Limb<'_> {
 
         let fast_samples = |direction: isize| {
             let is_fast = |&step: &isize| {
-                self.speed(peak + direction * step) > SWING_SPEED_FRACTION * top_speed
+                self.speed(peak + direction * step) > FAST_SPEED_FRACTION * top_speed
             };
-            (1..=MAX_HALF_SWING).take_while(is_fast).count() as isize
+            (1..=MAX_HALF_MOVE).take_while(is_fast).count() as isize
         };
         let (start, end) = (peak - fast_samples(-1), peak + fast_samples(1) + 1);
         let reach = (start..=end)

@@ -1,4 +1,4 @@
-//! The capsule that every limb collides as.
+//! The capsule that every limb collides as, and that a weapon strikes with.
 
 use crate::{
     cache,
