@@ -319,6 +319,19 @@ fn fault(name: &str) -> Vec<u8> {
 }
 
 #[test]
+fn it_prints_the_travel_and_the_events_of_a_clip() {
+    let doll = Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/characters/doll/doll.glb");
+    for (clip, lines) in [
+        ("sword_3", ["Travel: 0.60 m ahead", "0.52 s: strike\n"]),
+        // The doll has a run of its own, which the library's sprint does not rival.
+        ("sprint", ["Travel: none", "footstep, RightFoot"]),
+    ] {
+        let said = run(&format!("{} --clip {clip} --at 0", doll.display())).said;
+        assert!(lines.iter().all(|line| said.contains(line)), "{said}");
+    }
+}
+
+#[test]
 fn it_plays_the_clips_that_the_game_would_find() {
     let catalog = TempDir::new().unwrap();
     let folder = catalog.path().join("hero");

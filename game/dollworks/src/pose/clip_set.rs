@@ -82,12 +82,13 @@ impl ClipSource {
             .find(|&(name, _)| names::key(name) == wanted_key)
     }
 
-    /// Whether any of its clips has a usual name for the motion `wanted`.
-    fn has_clip_for(&self, wanted: Motion) -> bool {
+    /// How well the best of its clips' names suits the motion `wanted`, if any does. Lower is better.
+    fn best_rank_for(&self, wanted: Motion) -> Option<usize> {
         // Words that all the names have, such as the character's name, are ignored in the match.
         let shared_words = motion::shared_words(self.names());
         self.names()
-            .any(|name| wanted.rank(name, &shared_words).is_some())
+            .filter_map(|name| wanted.rank(name, &shared_words))
+            .min()
     }
 }
 
@@ -290,8 +291,8 @@ impl ClipSet {
         Err(no_such_clip(name, self.names()).to_string())
     }
 
-    /// Whether `name` is that of a library clip, for a motion that the host or a file has its own
-    /// clip for. So it is with the library's `walk`, if a file has a `Walk_Loop`.
+    /// Whether `name` is that of a library clip, which would take a motion from a clip of the host or
+    /// of a file. So it is with the library's `walk`, if a file has a `Walk_Loop`.
     fn is_redundant_library_clip(&self, name: &str) -> bool {
         let is_from_host_or_file = self
             .sources
@@ -303,13 +304,14 @@ impl ClipSet {
         }
         // A name has a rank for a motion only if it is a usual name for that.
         let ignored_words = &[];
-        Motion::iter()
-            .filter(|motion| motion.rank(name, ignored_words).is_some())
-            .any(|motion| {
-                self.sources
-                    .iter()
-                    .any(|source| source.has_clip_for(motion))
-            })
+        Motion::iter().any(|motion| {
+            let ranks = self
+                .sources
+                .iter()
+                .filter_map(|source| source.best_rank_for(motion));
+            (motion.rank(name, ignored_words).zip(ranks.min()))
+                .is_some_and(|(rank, best)| rank <= best)
+        })
     }
 
     /// A clip as it is baked for the host, converted back to a disabled engine animation with
