@@ -133,7 +133,10 @@ fn marks_are_saved_and_a_marked_strike_replaces_the_found_one() {
         .player()
         .start(Play::once("sword_1").on(Role::Spine));
     theatre.world.run(90);
-    assert_eq!(theatre.take_words(), "strike +combo -combo ended:sword_1");
+    assert_eq!(
+        theatre.take_words(),
+        "+strike strike -strike +combo -combo ended:sword_1"
+    );
     assert_eq!(theatre.player().problems(), []);
 }
 

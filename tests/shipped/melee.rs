@@ -136,6 +136,28 @@ fn each_lap_of_a_loop_hits_again_and_an_overlay_hits_too() {
 }
 
 #[test]
+fn a_lunge_that_faces_its_foe_hits_from_any_distance_and_side() {
+    let mut duel = Duel::new(DOLL, true);
+    let victim = duel.add_victim(Vec3::zeros());
+    for clip in ["sword_1", "sword_2", "sword_3"] {
+        for foe in [
+            Vec3::z() * 0.6,
+            Vec3::z() * 4.0,
+            Vec3::x() * 3.0,
+            Vec3::z() * -2.0,
+        ] {
+            duel.world.place(victim, foe);
+            let play = Play::once(clip)
+                .warp_to(foe - foe.normalize() * 0.8)
+                .facing(foe);
+            assert_eq!(duel.hits_of(play, 60).len(), 1, "{clip} at {foe}");
+            let facing = duel.world.graph()[duel.attacker].look_vector();
+            assert!(facing.angle(&foe) < 0.1, "{clip} at {foe}");
+        }
+    }
+}
+
+#[test]
 fn a_charge_hits_the_same_at_a_low_tick_rate() {
     let [fine, coarse] = [120_u8, 10].map(|rate| {
         let mut duel = Duel::new(DOLL, true);

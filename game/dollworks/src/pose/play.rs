@@ -54,9 +54,15 @@ impl Play {
     }
 
     /// Stretches and turns its way, so that the character ends with its feet at a point of the world. A
-    /// clip that does not travel slides there, in time for its first strike.
+    /// clip that does not travel slides there. An attack has made up the difference by its first strike.
     pub fn warp_to(mut self, point: Vec3) -> Self {
         self.request.travel = Travel::WarpedTo(point);
+        self
+    }
+
+    /// Turns the character toward a point of the world as the clip begins, whichever way a warp takes it.
+    pub fn facing(mut self, point: Vec3) -> Self {
+        self.request.faced_point = Some(point);
         self
     }
 
@@ -70,6 +76,7 @@ impl Play {
                 part: None,
                 start_fraction: 0.0,
                 travel: Travel::Followed,
+                faced_point: None,
             },
         }
     }

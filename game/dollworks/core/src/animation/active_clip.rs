@@ -11,7 +11,7 @@ use super::{
     layers::{Layer, Part},
     mixer::Lane,
     root_path::RootPath,
-    root_step::{RootStep, Warp},
+    root_step::{Facing, RootStep, Warp},
     swing::{StrikeId, Swing},
     timeline::{Cue, Mark, STRIKE, Stretch, Timeline},
 };
@@ -142,6 +142,29 @@ impl ResolvedClip {
         Some(&self.analysis.root_motion.as_ref()?.path)
     }
 
+    /// The state of the turn toward a point, in a tick that covers `stretch`.
+    fn facing(&self, world_point: Vec3, stretch: Stretch) -> Facing {
+        /// The turn is over this many seconds into the clip, which is within the wind-up of most blows.
+        const TURN_SECONDS: f32 = 0.2;
+
+        let duration = self.shown.duration_seconds();
+        let played = if stretch.is_backwards {
+            duration - stretch.from
+        } else {
+            stretch.from
+        };
+        let seconds_left = TURN_SECONDS.min(duration) - played;
+        let progress = (stretch.to - stretch.from).abs() / seconds_left;
+        Facing {
+            world_point,
+            progress: if seconds_left > 0.0 {
+                progress.min(1.0)
+            } else {
+                0.0
+            },
+        }
+    }
+
     /// The state of a warp in a tick that covers `stretch`.
     fn warp(&self, world_target: Vec3, stretch: Stretch) -> Warp {
         let duration = self.shown.duration_seconds();
@@ -158,20 +181,19 @@ impl ResolvedClip {
             }
         };
 
+        // An attack must have made up the difference by the time that it lands.
+        let is_ahead = |&time: &f32| !stretch.is_backwards && time > stretch.from;
+        let arrival = self.timeline.first_strike().filter(is_ahead).unwrap_or(end);
         let progress = match self.path() {
             Some(path) if path.travels => fraction(
                 path.distance_between(stretch.from, stretch.to),
-                path.distance_between(stretch.from, end),
+                path.distance_between(stretch.from, arrival),
             ),
-            // A clip with no travel of its own slides there evenly, and in time for its first blow.
-            _ => {
-                let is_ahead = |&time: &f32| !stretch.is_backwards && time > stretch.from;
-                let arrival = self.timeline.first_strike().filter(is_ahead).unwrap_or(end);
-                fraction(
-                    (stretch.to - stretch.from).abs(),
-                    (arrival - stretch.from).abs(),
-                )
-            }
+            // A clip with no travel of its own slides evenly.
+            _ => fraction(
+                (stretch.to - stretch.from).abs(),
+                (arrival - stretch.from).abs(),
+            ),
         };
         let travel_from = |time: f32| {
             self.path().map_or(Vec3::zeros(), |path| {
@@ -342,6 +364,7 @@ impl ActiveClip {
         }
         let mut shift = Isometry3::identity();
         let mut warp = None;
+        let mut facing = None;
         for stretch in stretches() {
             // A clip of one pose has no time in which anything could happen again.
             if !loops || duration > MIN_SECONDS {
@@ -354,16 +377,21 @@ impl ActiveClip {
             if let Travel::WarpedTo(target) = self.request.travel {
                 warp = Some(resolved.warp(target, stretch));
             }
+            if let Some(point) = self.request.faced_point {
+                facing.get_or_insert(resolved.facing(point, stretch));
+            }
             if stretch.runs_out && !loops {
                 self.end(events);
             }
         }
 
-        let travels = self.lane == Lane::Action && (resolved.path().is_some() || warp.is_some());
-        travels.then_some(RootStep {
+        let is_turning = facing.as_ref().is_some_and(|facing| facing.progress > 0.0);
+        let has_step = resolved.path().is_some() || warp.is_some() || is_turning;
+        (self.lane == Lane::Action && has_step).then_some(RootStep {
             shift,
             moves_character: self.request.travel != Travel::InPlace,
             warp,
+            facing,
         })
     }
 

@@ -22,6 +22,8 @@ pub struct ClipRequest {
     pub start_fraction: f32,
     /// What becomes of its root motion, if it is started on the whole body.
     pub travel: Travel,
+    /// A point of the world that the character turns toward as it begins.
+    pub faced_point: Option<Vec3>,
 }
 
 impl ClipRequest {
@@ -33,6 +35,13 @@ impl ClipRequest {
         if !speed.is_finite() || !(0.0..=MAX_FADE_SECONDS).contains(fade) {
             return Err(format!(
                 "\"{clip}\" has a speed of {speed} and a fade of {fade}. Use any speed, and a fade from 0 to 3600."
+            ));
+        }
+        if let Some(point) = &self.faced_point
+            && (!math::is_finite(point) || self.part.is_some())
+        {
+            return Err(format!(
+                "\"{clip}\" cannot face its point. Give a point that is made of numbers, and no part."
             ));
         }
         match self.travel {

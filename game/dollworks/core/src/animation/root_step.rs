@@ -18,6 +18,14 @@ pub struct RootStep {
     /// Whether the character is to be moved. If not, the step is only for the game to read.
     pub moves_character: bool,
     pub(super) warp: Option<Warp>,
+    pub(super) facing: Option<Facing>,
+}
+
+/// What a [`RootStep`] needs in order to turn the character toward a point.
+pub(super) struct Facing {
+    pub world_point: Vec3,
+    /// The fraction of what is left of the turn that this tick covers.
+    pub progress: f32,
 }
 
 /// What a [`RootStep`] needs in order to end at a target.
@@ -45,18 +53,31 @@ pub struct ClipMove {
 impl RootStep {
     /// The step of a character that stands at `upright_to_world`, in a tick of `dt` seconds.
     pub fn in_world(&self, upright_to_world: &Mat4, dt: f32) -> ClipMove {
-        let mut offset = self.shift.translation.vector;
-        let mut turn = self.shift.rotation;
-        let mut correction = Vec3::zeros();
-        if let Some(warp) = &self.warp {
-            let target = math::point(&math::inverse(upright_to_world), warp.world_target);
-            let to_target = math::perpendicular_part(target, Vec3::y());
-            let steering = warp.steering(to_target, dt);
-            offset = steering * offset;
-            turn = steering * turn;
-            // The miss is spread over the rest of the way, so the character stands when the clip does.
-            correction = (to_target - steering * warp.travel_left) * warp.progress;
-        }
+        let over_floor = |world_point: Vec3| {
+            math::perpendicular_part(
+                math::point(&math::inverse(upright_to_world), world_point),
+                Vec3::y(),
+            )
+        };
+        let steering = match (&self.facing, &self.warp) {
+            (Some(facing), warp) => {
+                // It is to face the point from where the warp ends, however its hips sway on the way.
+                let end = warp
+                    .as_ref()
+                    .filter(|warp| warp.world_target != facing.world_point);
+                let from = end.map_or(Vec3::zeros(), |warp| over_floor(warp.world_target));
+                let to_point = over_floor(facing.world_point) - from;
+                Quat::new(Vec3::y() * to_point.x.atan2(to_point.z) * facing.progress)
+            }
+            (None, Some(warp)) => warp.steering(over_floor(warp.world_target), dt),
+            (None, None) => Quat::identity(),
+        };
+        let offset = steering * self.shift.translation.vector;
+        let turn = steering * self.shift.rotation;
+        // The miss is spread over the rest of the way, so the character stands when the clip does.
+        let correction = self.warp.as_ref().map_or(Vec3::zeros(), |warp| {
+            (over_floor(warp.world_target) - steering * warp.travel_left) * warp.progress
+        });
 
         let to_world = |vector: Vec3| upright_to_world.transform_vector(&vector);
         let up = math::direction(to_world(Vec3::y())).unwrap_or(Vec3::y());

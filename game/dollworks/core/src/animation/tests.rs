@@ -90,6 +90,7 @@ fn request(clip: &str, ending: Ending, fade: f32) -> ClipRequest {
         part: None,
         start_fraction: 0.0,
         travel: Travel::Followed,
+        faced_point: None,
     }
 }
 

@@ -6,6 +6,9 @@ use crate::math;
 /// The name of the signal at which a blow lands, and of the range in which it can hit.
 pub const STRIKE: &str = "strike";
 
+/// A strike that is marked only by a signal can hit for this long before that, and after.
+const HALF_STRIKE_SECONDS: f32 = 0.1;
+
 /// In one tick, a playhead goes round a loop at most this often. It bounds the events of an absurd speed.
 const MAX_LOOPS_PER_TICK: usize = 100;
 
@@ -77,6 +80,20 @@ impl Timeline {
                     length: 0.0,
                 });
             }
+        }
+        if !marks
+            .iter()
+            .any(|mark| mark.name == STRIKE && mark.is_range())
+        {
+            // With no range, a marked blow would hit nobody.
+            let ranges: Vec<Mark> = (marks.iter().filter(|mark| mark.name == STRIKE))
+                .map(|mark| Mark {
+                    name: STRIKE.into(),
+                    time: mark.time - HALF_STRIKE_SECONDS,
+                    length: 2.0 * HALF_STRIKE_SECONDS,
+                })
+                .collect();
+            marks.extend(ranges);
         }
         // The sorts are stable, so one range ends before the next starts at the same time.
         marks.sort_by(|a, b| a.time.total_cmp(&b.time));
