@@ -121,6 +121,7 @@ fn a_clip_that_is_not_there_is_interrupted_so_that_nobody_waits_for_it() {
 fn marks_are_saved_and_a_marked_strike_replaces_the_found_one() {
     let mut theatre = Theatre::new();
     *theatre.player().marks = vec![
+        // It spells the clip in another case, and lasts past its end.
         ClipMark::range("Sword_1", "combo", 0.4..9.0),
         ClipMark::signal("sword_1", "strike", 0.1),
         ClipMark::signal("punch", "shout", 0.1),

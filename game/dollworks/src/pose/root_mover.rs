@@ -81,10 +81,10 @@ impl RootMover {
             return clip_move;
         };
 
-        let swing = turn_character(graph, standing, turn);
+        let pivot_shift = turn_character(graph, standing, turn);
         match dynamic_body_of(graph, standing.character) {
-            Some(body) => self.drive(graph, standing, body, offset + swing, dt),
-            None => self.carry(graph, standing, offset, swing, dt),
+            Some(body) => self.drive(graph, standing, body, offset + pivot_shift, dt),
+            None => self.carry(graph, standing, offset, pivot_shift, dt),
         }
         clip_move
     }
@@ -133,7 +133,7 @@ impl RootMover {
         graph: &mut Graph,
         standing: &Standing,
         mut offset: Vec3,
-        swing: Vec3,
+        pivot_shift: Vec3,
         dt: f32,
     ) {
         let feet = standing.feet();
@@ -163,7 +163,7 @@ impl RootMover {
                 offset.y = 0.0;
             }
         }
-        capsule::move_character(graph, standing.character, offset + swing);
+        capsule::move_character(graph, standing.character, offset + pivot_shift);
     }
 }
 

@@ -48,6 +48,10 @@ fn start(mixer: &mut Mixer, rig: &Rig, clip: &str, ending: Ending, speed: f32) {
     mixer.find_clips(rig, marked_clip, loading, is_bare);
 }
 
+fn every_clip(_lane: Lane, _name: &str) -> bool {
+    true
+}
+
 /// The events as words. A range begins with `+`, and ends with `-`.
 fn words(mixer: &mut Mixer) -> String {
     let word = |event| match event {
@@ -104,7 +108,7 @@ fn a_jump_of_the_playhead_skips_signals_and_keeps_the_ranges_true() {
         (0.3, "-late"),
         (9.0, "end ended"),
     ] {
-        mixer.set_time(|_, _| true, seconds);
+        mixer.set_time(every_clip, seconds);
         mixer.advance(0.01);
         assert_eq!(words(&mut mixer), wanted);
     }
@@ -136,7 +140,7 @@ fn ranges_of_one_name_that_touch_or_overlap_each_begin_once() {
         };
         let (loading, is_bare) = (false, false);
         mixer.find_clips(&rig, with_ranges, loading, is_bare);
-        mixer.set_time(|_, _| true, jump_to);
+        mixer.set_time(every_clip, jump_to);
         mixer.advance(2.0);
         assert_eq!(words(&mut mixer), wanted, "{ranges:?} from {jump_to}");
     }
@@ -162,10 +166,17 @@ fn whatever_is_done_to_clips_each_ends_once_with_no_range_left_open() {
                     playing.push(index.to_string());
                 }
                 2 => mixer.stop(Lane::Action, None),
-                3 => mixer.set_speed(|_, _| true, speed),
-                4 => mixer.set_time(|_, _| true, random.gen_range(-0.5..1.5)),
+                3 => mixer.set_speed(every_clip, speed),
+                4 => {
+                    // Some of these times are outside the clip.
+                    let seconds = random.gen_range(-0.5..1.5);
+                    mixer.set_time(every_clip, seconds);
+                }
                 5 => mixer.end_ranges(),
-                _ => _ = mixer.advance(random.gen_range(0.0..0.4)),
+                _ => {
+                    let dt = random.gen_range(0.0..0.4);
+                    mixer.advance(dt);
+                }
             }
         }
         mixer.clear(Lane::Action);

@@ -241,8 +241,12 @@ impl LocomotionState {
         } else if was_in_flight && self.landing_seconds.is_some() {
             has_stepped = [true; 2];
         }
-        let footfalls =
-            [0, 1].map(|side| has_stepped[side].then(|| footfall(&clips.metrics, &foot_ik, side)));
+        let mut footfalls = [None; 2];
+        for side in [0, 1] {
+            if has_stepped[side] {
+                footfalls[side] = Some(footfall(&clips.metrics, &foot_ik, side));
+            }
+        }
         self.advance_landing(clips, foot_ik.is_standing, dt, &mut layers);
         self.push_air_layers(clips, &mut layers);
         let get_up_weight = self.advance_get_up(clips, dt, &mut layers);

@@ -307,6 +307,12 @@ impl HumanoidMetrics {
         (pose.position(self.legs[0].thigh) + pose.position(self.legs[1].thigh)) / 2.0
     }
 
+    /// The Y of the unit direction from the hips to the head: 1 for a body that stands, and 0 for one that lies.
+    pub fn uprightness(&self, pose: &Pose) -> f32 {
+        math::direction(pose.position(self.head) - self.hip_joints_midpoint(pose))
+            .map_or(0.0, |up| up.y)
+    }
+
     /// The height of the hip joints when the body stands on the floor in its bind pose.
     pub fn standing_hip_height(&self) -> f32 {
         math::position(&self.upright_bind_transform(self.legs[0].thigh)).y - self.bind_sole_height

@@ -60,11 +60,7 @@ impl MotionClips {
 
 /// Whether the body stays on its feet throughout a clip, with its head well above its hips.
 pub fn is_upright(metrics: &HumanoidMetrics, clip: &BakedClip) -> bool {
-    let uprightness = |pose: &Pose| {
-        math::direction(pose.position(metrics.head) - metrics.hip_joints_midpoint(pose))
-            .map_or(0.0, |up| up.y)
-    };
-    sample_clip(metrics, clip, uprightness)
+    sample_clip(metrics, clip, |pose| metrics.uprightness(pose))
         .iter()
         .all(|sample| sample.value > MIN_UPRIGHT_Y)
 }

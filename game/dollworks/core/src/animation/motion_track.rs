@@ -93,7 +93,7 @@ impl Sample {
         let legs = metrics.legs.each_ref();
         Self {
             upright_origin,
-            uprightness: math::direction(pose.position(metrics.head) - hips).map_or(0.0, |up| up.y),
+            uprightness: metrics.uprightness(pose),
             sole_heights: legs.map(|leg| leg.sole.lowest_height(pose) / metrics.leg_length),
             ankles: legs.map(|leg| (pose.position(leg.foot) - upright_origin) / metrics.leg_length),
             blades: Role::ARMS

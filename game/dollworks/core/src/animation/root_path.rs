@@ -61,9 +61,12 @@ impl RootPath {
         }
 
         // The hips stay over this point of the character's own space.
-        let anchor = Some(hips_over_floor(metrics, &first))
-            .filter(|start| start.norm() <= MAX_START_OFFSET * metrics.leg_length)
-            .unwrap_or_default();
+        let start = hips_over_floor(metrics, &first);
+        let anchor = if start.norm() <= MAX_START_OFFSET * metrics.leg_length {
+            start
+        } else {
+            Vec3::zeros()
+        };
         let mut heading = hips_heading(metrics, &first);
         let mut yaw = 0.0;
         let mut points: Vec<PathPoint> = Vec::new();
@@ -176,8 +179,7 @@ fn has_turned(metrics: &HumanoidMetrics, first: &Pose, last: &Pose) -> bool {
 }
 
 fn is_on_feet(metrics: &HumanoidMetrics, pose: &Pose) -> bool {
-    math::direction(pose.position(metrics.head) - metrics.hip_joints_midpoint(pose))
-        .is_some_and(|up| up.y > MIN_UPRIGHT_Y)
+    metrics.uprightness(pose) > MIN_UPRIGHT_Y
 }
 
 fn hips_over_floor(metrics: &HumanoidMetrics, pose: &Pose) -> Vec3 {

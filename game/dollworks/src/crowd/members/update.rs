@@ -189,15 +189,20 @@ pub(super) fn advance(
 
 /// Has a living member show its clip, or else the gait for its speed.
 fn choose_loop(state: &mut MemberState, body: &mut Body, speed: f32) -> Result<(), String> {
-    let clip = match &state.action {
-        Action::Playing(name) => body.clip_index(name).map(Some),
-        _ => Ok(None),
+    let Action::Playing(name) = &state.action else {
+        state.playhead.follow_speed(body, speed);
+        return Ok(());
     };
-    match clip {
-        Ok(Some(clip)) => state.playhead.show(Showing::Clip(clip)),
-        _ => state.playhead.follow_speed(body, speed),
+    match body.clip_index(name) {
+        Ok(clip) => {
+            state.playhead.show(Showing::Clip(clip));
+            Ok(())
+        }
+        Err(reason) => {
+            state.playhead.follow_speed(body, speed);
+            Err(reason)
+        }
     }
-    clip.map(|_| ())
 }
 
 /// Moves one member through the level.
