@@ -3,7 +3,8 @@
 //! The intent is the player's commands for one tick, which the keys would fill in. The dressing
 //! room's spot is the scene's origin, and the arena begins about 14 m along +Z. A look is a body
 //! and its outfit. `run` steps ticks, 60 to a second, and `settle` waits until a character's outfit
-//! is on.
+//! is on. `manager` returns a character's Equipment Manager. A `shipped` world uses the project's
+//! own `data/`, not the tests' fixtures.
 
 use fyrox::{
     core::algebra::Vector2,
@@ -324,7 +325,8 @@ impl Demo {
     }
 }
 
-/// Returns the log, without what it says about the files that tests break on purpose.
+/// Returns the log, without what it says about the files that tests break on purpose. Their names
+/// begin with "broken", and a line about a file begins with its name.
 pub fn unexpected_log_lines() -> Vec<String> {
     // The empty text matches every warning and error.
     log_lines_with("")

@@ -2,7 +2,8 @@
 //! fixtures: games have files like them.
 //!
 //! The format is the version of the fields that this project's scripts save, and not the engine's
-//! file version. `docs/architecture.md` lists the fixtures of each.
+//! file version. `docs/architecture.md` lists the fixtures of each. The starter is the small scene
+//! that a new game begins with.
 
 use game::demo::Fighter;
 use tests::{prelude::*, stored};
@@ -28,9 +29,11 @@ fn the_prefabs_stand_and_fall() {
             .graph()
             .find(root, &mut |node| node.has_script::<Fighter>())
             .unwrap();
+        // Once its outfit is on, it stands: its head is over 1.3 m up.
         world.settle(character);
         assert!(world.position(character, "Head").y > 1.3, "{prefab}");
 
+        // Any seed but 0 makes the fall repeatable. In 60 ticks, or one second, it is well down.
         *world.ragdoll(character).seed = 1;
         world.ragdoll(character).kill();
         world.run(60);

@@ -1,4 +1,5 @@
-//! One binary for all tests, since each binary takes seconds to link against the engine.
+//! The integration tests that use `fixtures/data`, and need no process to themselves. They share
+//! one binary, since each binary takes seconds to link against the engine.
 
 mod attachment;
 mod binding;

@@ -1,5 +1,7 @@
 //! Tests that scenes saved in the first version of the format still open, with the models that are
 //! stored beside them. Never change these fixtures: games have files like them.
+//!
+//! The starter is the small scene that a new game begins with.
 
 use fyrox::{core::Uuid, scene::joint::Joint};
 use tests::{prelude::*, stored};

@@ -44,7 +44,7 @@ const STAGE_COUNT: usize = Stage::PartBounds as usize + 1;
 /// The state of a scene's character system.
 #[derive(Default)]
 pub(crate) struct SceneState {
-    /// The number of this tick, from 0.
+    /// The number of this tick. The system's first tick is 0, and has no [`Self::begin_tick`].
     pub tick_number: u64,
     /// The sum of the lengths of all ticks.
     pub seconds: f64,
@@ -62,7 +62,8 @@ pub(crate) struct SceneState {
     pub fall_broadphase: FallBroadphase,
     /// The bodies that are falling, frozen or getting up.
     pub downed: DownedBodies,
-    /// The most solver passes that any falling ragdoll has asked for in this tick.
+    /// The most iterations of the physics solver that any falling ragdoll has asked for in this
+    /// tick.
     pub solver_passes_needed: usize,
     /// The skeleton that each model's scripts share.
     pub skeletons: SceneSkeletons,
@@ -76,7 +77,8 @@ pub(crate) struct SceneState {
     pub catalogs: SceneCatalogs,
     /// The ragdolls' changes of state that the budgets have yet to hear of.
     pub ragdoll_events: Vec<RagdollEvent>,
-    /// The characters that were revived in this pass, each as a node at or above its model.
+    /// The characters that were revived in this pass, each as a node at or above its model, and
+    /// whether it gets up or stands at once. The pass animates them before it runs the pipelines.
     pub revivals: Vec<(Handle<Node>, Revival)>,
     /// The node of each model's pose pipeline, by the model's root.
     pub pose_nodes: FxHashMap<Handle<Node>, Handle<Node>>,
@@ -114,7 +116,8 @@ impl SceneState {
         !self.enrolled[stage as usize].is_empty()
     }
 
-    /// Returns how far one more character is to be out of step, from 0 to 1. The first gets 0.
+    /// Returns the fraction of a clip, from 0 to 1, at which one more character is to start it, so
+    /// that characters with the same clip do not move in step. The first gets 0.
     pub fn next_stagger(&mut self) -> f32 {
         /// Steps of the golden ratio spread any number of characters evenly.
         const STEP: f32 = 0.618_034;

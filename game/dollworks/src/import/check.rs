@@ -170,8 +170,8 @@ fn check_hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
     for node in parsed.nodes() {
         let name = node.name().unwrap_or_default();
         let (position, rotation, scale) = node.transform().decomposed();
-        // `LARGEST` is the greatest magnitude that a valid number may have. A quaternion that is
-        // nearer to zero than its inverse cannot be normalised.
+        // `LARGEST` is the greatest magnitude that a valid number may have. A quaternion whose
+        // parts are all under `1 / LARGEST` is too near zero to be normalised.
         let is_zero_rotation = rotation.iter().all(|x| x.abs() < 1.0 / LARGEST);
         if !are_valid_numbers(position.iter().chain(&rotation).chain(&scale)) || is_zero_rotation {
             return Err(not_a_number(&format!("the transform of \"{name}\"")));

@@ -1,4 +1,7 @@
 //! The resource loader that takes a model file through the steps of the import.
+//!
+//! *Added files* are those that a running game has added to the engine's registry: the files of
+//! outfit packs, and models from outside the project that were dropped in.
 
 use super::{
     added_files::{AddedFiles, Origin},
@@ -162,6 +165,7 @@ pub(super) async fn import(
     let mesh_and_clip_bytes = limits::check_totals(&parsed, &nodes)?;
 
     let options: ModelImportOptions = try_get_import_settings(path, io).await.unwrap_or_default();
+    // A folder on another host is ignored, or a model's options could make the game contact it.
     let folder = match &options.material_search_options {
         MaterialSearchOptions::MaterialsDirectory(folder) if !may_be_on_network(folder, path) => {
             Some(folder.as_path())
@@ -183,7 +187,8 @@ pub(super) async fn import(
     let used_materials: BTreeSet<_> = primitives()
         .map(|primitive| document.material_of(&primitive))
         .collect();
-    // An image named like the model may texture it. Beside a painted model, that is only a preview.
+    // An image named like the model may texture it. Beside a model that is painted with vertex
+    // colours, such an image is only a preview.
     let has_uvs =
         primitives().any(|primitive| primitive.get(&gltf::Semantic::TexCoords(0)).is_some());
     let is_painted = primitives().any(|primitive| vertices::is_painted(&primitive, &document.bin));
@@ -243,7 +248,10 @@ fn build(
 
     let mut materials = Materials::new(&document.materials, textures);
     let handles = scene::build(document, parsed, nodes, &mut materials, warnings, graph)?;
+    // Hide what is not meant to be seen with the rest, such as the coarser levels of detail.
     alternatives::hide(&document.json, &handles, graph, warnings);
+    // Toon outlines, and meshes with more blend shapes than the engine takes, need a node of ours
+    // to draw them.
     extra_draws::add_if_needed(graph, root);
     // Keep what VRM adds to glTF, as properties of the nodes.
     vrm::annotate(&document.json, &handles, graph);

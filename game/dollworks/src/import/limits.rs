@@ -165,6 +165,7 @@ fn check_clips(parsed: &gltf::Document) -> Result<usize, Refusal> {
         let sampler = channel.sampler();
         let time_count = sampler.input().count();
         check_limit("keys in one track", time_count, MAX_KEYS_IN_A_TRACK)?;
+        // A track of blend shape weights, or a cubic one, has several values for each time.
         keys += time_count.max(sampler.output().count());
     }
     check_limit("keys", keys, MAX_KEYS)?;

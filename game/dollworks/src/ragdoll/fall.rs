@@ -35,7 +35,7 @@ const FIRST_STEPS: u8 = 2;
 #[derive(Clone, Copy)]
 pub(super) enum FallStart {
     /// It was up, and keeps its momentum. With `buckles`, its knees are unlocked and its balance is
-    /// tipped. That is false for one that follows a clip down.
+    /// tipped. That is false if its muscles are to steer the rigid bodies along a death clip.
     FromLife { buckles: bool },
     /// It was a frozen corpse, and so has the speed of its ground.
     FromRest,
@@ -51,7 +51,9 @@ pub(super) struct Fall {
     ticks_waited: u32,
     /// Whether it has had rigid bodies. It gets new ones at once, or it would stop in mid-air.
     was_built: bool,
+    /// Notices when the game shifts the world's origin, or scales the model.
     relocation_watch: RelocationWatch,
+    /// What the hands hold, which is kept out of the ground.
     held_things: HeldThings,
     /// The physics steps since it was built.
     steps: u8,
@@ -59,7 +61,7 @@ pub(super) struct Fall {
 
 impl Fall {
     /// Starts a fall from the bones' current pose. It has no rigid bodies until
-    /// [`Self::prepare_step`] builds them.
+    /// [`Self::prepare_step`] builds them. `shapes` is the skeleton and the limbs fitted to it.
     pub fn begin(context: &mut Context, shapes: Shapes, start: FallStart) -> Box<Self> {
         let Shapes { skeleton, plan } = &shapes;
         let is_from_life = matches!(start, FallStart::FromLife { .. });
@@ -76,6 +78,8 @@ impl Fall {
         let graph = &*context.tick.graph;
         let limbs = context.limbs_at_rest(plan, skeleton.world_pose(graph));
         let held_things = HeldThings::find(graph, skeleton, plan, &limbs.start_pose);
+        // The landmark is a node of the level. If it jumps when the model does, the world's origin
+        // has been shifted, and the body must go along.
         let landmark = relocation::find_landmark(
             graph,
             &limbs,
@@ -94,7 +98,9 @@ impl Fall {
 
         context.body.set_skeleton(Some(shapes.skeleton));
         context.body.plan = Some(shapes.plan);
-        if let Some(targets) = rig.depenetrate(context.tick.graph, is_from_life) {
+        // A living body stands at its model's root, which tells what side of a wall it belongs on.
+        let stands_at_root = is_from_life;
+        if let Some(targets) = rig.depenetrate(context.tick.graph, stands_at_root) {
             context.move_bones(targets);
         }
         let moves_with_ground = matches!(start, FallStart::FromRest);
@@ -128,7 +134,7 @@ impl Fall {
             self.rig.ground(),
             context.tick.dt,
         ) else {
-            // The body has no size left to fall with.
+            // The model has been scaled to nothing, so no rigid bodies can fit it.
             return Some(RagdollChange::Froze);
         };
         if !self.rig.is_built() {
@@ -165,6 +171,7 @@ impl Fall {
         let is_over = is_broken
             || match *settings.freeze {
                 Freeze::AtRest => {
+                    // A fall takes this many times longer than in Earth's gravity.
                     let gravity_slowness = self.rig.limbs().gravity.weakness().sqrt();
                     self.rig.make_static_if_still(context.tick.graph)
                         || seconds_since_push >= *settings.time_limit * gravity_slowness
@@ -278,7 +285,8 @@ impl Fall {
         }
     }
 
-    /// Pulls the held limb toward its target for `step` seconds, if the body is being dragged.
+    /// Pulls the held limb toward its target for `step` seconds, if the body is being dragged. It
+    /// pulls at the grip's bone, such as a hand, or at the limb's centre if the grip has no bone.
     fn pull_toward_grip(&mut self, context: &Context, step: f32) {
         let Some(Grip { limb, bone, target }) = context.body.grip else {
             return;
@@ -302,7 +310,8 @@ impl Fall {
 /// has not posed them on each tick, so only the speed of the whole body is known.
 fn keep_momentum(context: &Context, skeleton: &Skeleton, rig: &mut PhysicalRig, was_behind: bool) {
     let graph = &*context.tick.graph;
-    // The engine's players move the bones a tick ahead, so their last move took the tick before.
+    // The engine's animation players move the bones a tick ahead, so their last move took as long
+    // as the tick before.
     let dt = context.tick.dt.max(context.tick.shared.last_dt);
     if dt <= 0.0 {
         return;

@@ -20,7 +20,7 @@ use fyrox::{
     },
 };
 
-/// A model with a smaller scale has no size to fall with.
+/// A model with a smaller scale counts as scaled to nothing, and cannot fall.
 pub(super) const MIN_SCALE: f32 = 1e-4;
 /// A falling body keeps its size through a smaller change of scale, as a fraction. Each change
 /// makes it new rigid bodies.

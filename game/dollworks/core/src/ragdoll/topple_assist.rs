@@ -1,7 +1,10 @@
 //! Leans over a body that would come to rest sitting, kneeling, or on stiff legs.
 //!
 //! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
-//! `human_age` is the time that a human would take to fall as far.
+//!
+//! The tuning is for a human on Earth. A gravity's *weakness* is how many times weaker than Earth's
+//! it is, and a body's *slowness* is how many times longer than that human it takes to fall its own
+//! height. `human_age` is the time that the human would take to get as far through the fall.
 
 use super::{
     limbs::Limbs,
@@ -97,7 +100,7 @@ fn is_propped_up(limbs: &Limbs, floor_height: f32) -> bool {
     // 1 for a limb that points straight up, and -1 for one that points straight down.
     let upness = |limb: usize| limbs.gravity.height(world_axis(limbs, limb, Vec3::y()));
 
-    // Only the plan of a whole humanoid has a stance.
+    // The plan records which way the body faces in its bind pose only for a whole humanoid.
     let is_humanoid = limbs.plan.bind_stance_rotation.is_some();
     if !is_humanoid {
         return are_hips_raised && upness(0) > UPRIGHT_COSINE;
@@ -114,7 +117,9 @@ fn is_propped_up(limbs: &Limbs, floor_height: f32) -> bool {
 
 /// The direction in the world of an axis of a limb's frame, in which Y runs along the limb.
 fn world_axis(limbs: &Limbs, limb: usize, local_axis: Vec3) -> Vec3 {
-    limbs.bind_axes_to_world(limb, limbs.plan.limbs[limb].bind_axes) * local_axis
+    let axes_in_bind_pose = limbs.plan.limbs[limb].bind_axes;
+    let axes_now = limbs.bind_axes_to_world(limb, axes_in_bind_pose);
+    axes_now * local_axis
 }
 
 fn centre_of_mass_height(limbs: &Limbs) -> f32 {

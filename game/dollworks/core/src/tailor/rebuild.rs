@@ -122,6 +122,7 @@ impl Rebuilder<'_> {
         point: usize,
         palette: &BindPalette,
     ) -> MorphTransforms {
+        // The palette's skinning matrix takes the original vertex to form space.
         let vectors_to_form = math::linear(&palette.matrix(vertex));
         let normals_to_form = math::cofactors(&vectors_to_form);
         let (rotation, scale) =
@@ -144,6 +145,7 @@ impl Rebuilder<'_> {
 
     /// Binds a bone to geometry that is in the main mesh's space and the bind pose.
     fn binding(&self, bone: BoneRef) -> JointBinding {
+        // The host is the body that wears the item, so this is an index into the body's rig.
         let host_bone = bone.host_bone as usize;
         let model_to_bone = math::inverse(&self.body.rig.bones[host_bone].bind);
         JointBinding {

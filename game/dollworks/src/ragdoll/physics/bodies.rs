@@ -1,7 +1,8 @@
 //! Builds the rigid bodies, colliders and joints of one ragdoll around a pose.
 //!
 //! Every body starts with no rotation, at the centre of its capsule. Its rotation is thus how far
-//! the limb has rotated since, and the engine has no rotation to misread when it makes the body.
+//! the limb has rotated since. That also avoids the fault that [`Pin`] describes: the engine
+//! converts some large rotations wrongly from a matrix to a quaternion.
 //!
 //! ```text
 //! Ragdoll              has no parent, so that only the physics moves it
@@ -82,7 +83,7 @@ pub(super) struct LimbBody {
     pub node: Handle<RigidBody>,
     /// The limb's capsule.
     pub collider: Handle<Collider>,
-    /// Reads and writes the body's pose, which the engine may misread.
+    /// Reads and writes the body's pose, without the engine's faulty conversion of rotations.
     pub pin: Pin,
 }
 
@@ -114,7 +115,8 @@ impl FreeSlots {
 
 /// Adds the ragdoll of `character` to the scene. `pose` has each bone's world transform.
 ///
-/// If the engine refuses a joint, nothing is added.
+/// A joint's frames can only be set by loading it from its saved form. If the engine cannot load
+/// that, this returns its error and adds nothing.
 pub(super) fn build(
     graph: &mut Graph,
     character: Handle<Node>,
@@ -168,7 +170,8 @@ pub(super) fn build(
         graph.link_nodes(joint, root);
     }
 
-    // The engine would miss a node that takes a slot which was freed during this tick.
+    // The engine's own update of global transforms would miss a node that takes a pool slot
+    // which was freed during this tick.
     graph.update_hierarchical_data_for_descendants(root);
     Ok(Bodies {
         root,
@@ -302,7 +305,8 @@ fn make_joint(
     [parent_centre, limb_centre]: [Vec3; 2],
 ) -> Result<Joint, VisitError> {
     // In `limb.bind_axes`, Y runs along the limb, and a bend about X takes it toward Z. The joint's
-    // angles are measured from `limb.mid_range_axes`, which are fixed to the parent.
+    // angles are measured from `limb.mid_range_axes`, which are fixed to the parent. Both frames
+    // are given in the bind pose, and are carried to `pose` along with the limb they are fixed to.
     let parent_axes = parent.bind_axes_to_world(pose, limb.mid_range_axes);
     let mut limb_axes = limb.bind_axes_to_world(pose, limb.bind_axes);
     let joint_rotation = parent_axes.inverse() * limb_axes;

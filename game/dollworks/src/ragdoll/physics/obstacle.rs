@@ -82,7 +82,8 @@ impl Obstacle {
             });
         }
 
-        // The engine would miss a node that takes a slot which was freed during this tick.
+        // The engine's own update of global transforms would miss a node that takes a pool slot
+        // which was freed during this tick.
         graph.update_hierarchical_data_for_descendants(root);
         Self {
             root,
