@@ -5,7 +5,8 @@
 //! capsule is a child of a dynamic rigid body. A corpse freezes when its fall ends: it keeps its
 //! pose and loses its rigid bodies. `Blast::default()` kills with no push. A tick is 1/60 s.
 //!
-//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s. `listen` adds
+//! a node that records every announcement. `hold_clip_at` holds a clip still at a time in seconds.
 
 use crate::mortals::*;
 use fyrox::scene::{
@@ -49,6 +50,8 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
         world.play_clip_from(character, "idle", 0.0);
         world.ragdoll(character).kill();
         world.step(TICK);
+        // A `Watch` measures how far the joints open, how far hinges bend past straight, and how
+        // long the fall takes.
         let max_joint_gap_mm = 50.0;
         let max_backward_bend_degrees = 15.0;
         let max_seconds = 6.0;
@@ -56,6 +59,7 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
             .until_frozen(&mut world, TICK)
             .assert_within(max_joint_gap_mm, max_backward_bend_degrees, max_seconds);
 
+        // The corpse lies low, has not sunk into the floor, and touches it. Heights are in metres.
         let heights: Vec<_> = world
             .vertices(character)
             .iter()
@@ -151,6 +155,7 @@ fn a_hundred_rounds_of_dying_and_moving_leave_no_trace() {
     for round in 0..100 {
         world.ragdoll(character).kill_with(Blast::default());
         world.run(3);
+        // It has moved 3 m for each round, and its hips are still about 0.9 m up, as when it stood.
         let hips = world.position(character, "Hips");
         assert!(
             (hips - Vec3::new(round as f32 * 3.0, 0.9, 0.0)).norm() < 0.1,
@@ -519,7 +524,7 @@ fn add_prop(
 }
 
 struct PropSimulation {
-    /// The scene's number of internal solver iterations at the end.
+    /// The most internal solver iterations that the scene had in any tick.
     solver_passes: usize,
     /// The position of every prop after every tick.
     positions: Vec<Vec3>,

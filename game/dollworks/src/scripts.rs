@@ -109,7 +109,8 @@ impl ScriptKind {
 /// as `Self`.
 pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     import::install(ctx);
-    // These two only describe an item, so one from a pack may have them.
+    // Anyone can make an outfit pack, so its items may only have scripts that can do no harm. These
+    // two only describe an item.
     packs::allow_script::<Outfit>(ctx.resource_manager);
     packs::allow_script::<HumanoidMap>(ctx.resource_manager);
 

@@ -2,11 +2,13 @@
 //!
 //! The spot is this script's node, where the player stands to dress. A slot is a place for one
 //! item, such as Hat, and a look is a body with its whole outfit. The panel is the UI with the
-//! clothes' buttons.
+//! clothes' buttons, and a slot is touched when one of its buttons is used. The intent is the
+//! player's commands for one tick.
 //!
 //! `tell` calls a closure with one node's script, and `tell_first` with the scene's first script of
 //! that type. Both do nothing if there is no such script. `ease(rate, dt)` is the fraction of the
-//! way to a goal to cover in one tick, for exponential smoothing.
+//! way to a goal to cover in one tick, for exponential smoothing. `place_of` is a node's position
+//! in the world.
 //!
 //! A host is a character's body, without what it wears or carries.
 
@@ -76,7 +78,8 @@ pub struct CloseUp {
     pub slot: Slot,
     /// Where the camera goes.
     pub view: View,
-    /// Which side the character turns to the camera, in degrees. 0 is its front.
+    /// Which side the character turns to the camera, in degrees. 0 is its front, and 90 is its
+    /// left.
     #[reflect(step = 5.0)]
     pub angle: f32,
     /// The clip with which the character reacts.
@@ -111,7 +114,8 @@ struct ActiveCloseUp {
 
 impl Default for DressingRoom {
     fn default() -> Self {
-        // The panel covers the right of the screen, so the camera stands to that side.
+        // The panel covers the right of the screen, so the camera stands to that side. It looks at
+        // a `height` above the feet, from `distance` away. Both are in metres.
         let view = |height, distance| View {
             height,
             distance,
@@ -181,6 +185,9 @@ impl DressingRoom {
     }
 
     /// Lets the player in or out, or sends for a player who has pressed the dress key elsewhere.
+    ///
+    /// A player who is sent somewhere is teleported there within a few ticks, and `is_on_its_way`
+    /// until then.
     fn enter_or_leave(
         &mut self,
         graph: &mut Graph,

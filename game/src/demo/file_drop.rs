@@ -115,7 +115,6 @@ impl FileDrop {
         match file.add_for(graph, player, resources) {
             Poll::Pending => self.state.reading = Some(file),
             Poll::Ready(Ok(arrival)) => {
-                // `tell` calls the closure with the player's manager, if it has one.
                 // `tell` runs the closure on the player's `EquipmentManager`, if it has one.
                 tell(graph, player, |manager| self.put_on(manager, &arrival));
                 let notes = file.warnings().to_vec();

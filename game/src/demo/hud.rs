@@ -1,6 +1,9 @@
 //! The [`Hud`] script, which fills in the text that is shown over the game.
 //!
 //! The layout is a UI file. A [`Screen`] shows it, and sets its widgets by name.
+//!
+//! `find` returns the scene's first script of a type, with its node. `tell_first` calls a closure
+//! with that script, and does nothing if there is none.
 
 use super::{
     arena::Arena,
@@ -144,6 +147,7 @@ impl ScriptTrait for Hud {
         }
 
         let is_dressing = DressingRoom::is_in_use(graph);
+        // The list of controls says how many opponents the crowd key adds.
         let crowd_size = find::<Arena>(graph).map_or(0, |(_, arena)| *arena.crowd);
         let (keys, actions): (Vec<_>, Vec<_>) = help::key_list(controls, crowd_size, is_dressing)
             .into_iter()

@@ -167,7 +167,7 @@ impl Player {
         self.state.slot_to_loot.as_ref()
     }
 
-    /// Puts the player at a node within a few ticks, alive and on foot.
+    /// Teleports the player to a node within a few ticks, alive and on foot.
     pub(super) fn send_to(&mut self, point: Handle<Node>) {
         self.state.destination = Some(point);
     }

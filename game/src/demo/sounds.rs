@@ -1,4 +1,7 @@
 //! The [`Sounds`] script, which plays sounds by name and keeps the player's volume.
+//!
+//! `tell_first` calls a closure with the scene's first script of a type, and does nothing if there
+//! is none.
 
 use super::{controls::Controls, prelude::*};
 use dollworks::ragdoll::LimbImpact;

@@ -16,6 +16,9 @@ const CELL_WIDTH: u32 = 200;
 const CELL_HEIGHT: u32 = 400;
 /// Standing and running, each from the front and from behind.
 const CELLS_PER_LOOK: u32 = 4;
+/// Long enough to blend into the new gait. The exact number also picks the moment of the stride
+/// that is shown, so sheets can only be compared while it stays the same.
+const TICKS_BEFORE_PHOTO: usize = 47;
 
 const DEFAULT_LOOKS: [&str; 3] = [
     "hair=bob; cloth=hoodie; pants=jeans; shoes=sneakers",
@@ -38,6 +41,7 @@ pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImag
 
     for (row, body) in (0..).zip(bodies) {
         clear_scene(world);
+        // The body starts bare, and borrows its items from the template's doll.
         let character = world.add_wearer_of_doll_items(body);
         let mut locomotion = Locomotion::default();
         // Every body is scaled to about this height, in metres.
@@ -71,11 +75,12 @@ fn move_on_the_spot(world: &mut World, character: Handle<Node>, speed: f32, yaw:
     world
         .script::<Locomotion>(character)
         .set_velocity(Some(rotation * Vec3::z() * speed));
-    world.run(47);
+    world.run(TICKS_BEFORE_PHOTO);
 }
 
 /// Takes a photo, and keeps the middle half of its width. `side` is 1 for the front, or -1.
 fn portrait(world: &mut World, side: f32) -> RgbaImage {
+    // A square, in metres, that takes in the whole body with a margin above and below.
     let view = View {
         centre: Vec3::y() * 0.98,
         width: 2.05,

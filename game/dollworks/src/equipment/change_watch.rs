@@ -30,7 +30,8 @@ impl ChangeWatch {
         record(&mut self.items, hasher.finish())
     }
 
-    /// Records the rest of Slots, and Folder and Borrow From. Returns whether they have changed.
+    /// Records the other settings of each slot, and the Equipment Manager's Folder and Borrow From
+    /// fields. Returns whether they have changed.
     pub fn update_other_settings(
         &mut self,
         slots: &[SlotSettings],
@@ -59,7 +60,10 @@ impl ChangeWatch {
     }
 
     /// Records the materials, render masks and visibility of the body's meshes. Returns whether
-    /// they have changed. The body must not be packed.
+    /// they have changed.
+    ///
+    /// `host` is the body without what it wears. It must not be packed, since a packed body's
+    /// meshes are out of the graph.
     pub fn update_body(&mut self, graph: &Graph, host: &Skeleton) -> bool {
         let mut hasher = FxHasher::default();
         // A rig has a skin for each surface, and those of one mesh follow each other.

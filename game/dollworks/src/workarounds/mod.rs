@@ -1,4 +1,5 @@
-//! Workarounds for faults in the engine, one to a file. Those for its importers are elsewhere.
+//! Workarounds for faults in the engine, one to a file. The faults of its model importers are not
+//! here, since the `import` module replaces those importers.
 //!
 //! `docs/engine-faults.md` lists the faults, and `tests/it/engine_faults.rs` has a test for each
 //! that fails once the engine is fixed.

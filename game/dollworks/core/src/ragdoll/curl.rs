@@ -6,7 +6,7 @@
 //! range, from -1 at one limit through 0 in the middle to 1 at the other.
 //!
 //! A limb's *frame* is its orientation, with Y along the limb. `limb.bind_axes` is that of the bind
-//! pose.
+//! pose. A joint *bends* about the frame's X, *twists* about its Y, and *leans* about its Z.
 
 use super::{limb::JointKind, planned_limb::PlannedLimb};
 use crate::{

@@ -26,7 +26,8 @@ pub enum Push<'a> {
         before: &'a [Mat4],
         /// The seconds from that pose to the start pose.
         dt: f32,
-        /// One velocity to give every limb instead, if the body has been teleported since `before`.
+        /// One velocity to give every limb instead, if `before` would mislead: the body has been
+        /// teleported since, or the animation LOD has not posed it on every tick.
         instead: Option<Vec3>,
     },
     /// Sets each limb's velocity and spin, in the order of the plan.
@@ -139,6 +140,7 @@ fn keep_momentum(limbs: &mut Limbs, earlier_pose: &[Mat4], dt: f32, forced_veloc
 
 /// Tips the whole body about its hips in a random direction, and starts each hinge bending.
 fn buckle(limbs: &mut Limbs, random: &mut StdRng) {
+    // The gravity's frame has Y up, so its X and Z are horizontal.
     let horizontal_axes = Vec3::new(1.0, 0.0, 1.0);
     let tip_spin =
         limbs.gravity.frame() * jitter(random).component_mul(&horizontal_axes) * MAX_TIP_SPIN;

@@ -19,13 +19,14 @@ pub const SUNK_DEPTH: f32 = 0.002;
 
 /// When an item is left alone, and when it is refused.
 pub mod garment {
-    /// If no point moves this far, in metres, the two bodies count as the same.
+    /// If no point moves this far, in metres, the source and the wearer count as the same body.
     pub const MIN_MOVEMENT: f32 = 0.001;
     /// An item with most of its points deeper than this in its source body, in metres, was not made
     /// for that body.
     pub const BURIED_DEPTH: f32 = 0.015;
-    /// Widening has failed if it moves a point this much further, in metres, than the deepest sunk
-    /// cloth lay inside the body.
+    /// An item that needs no move to another body is only widened where skin shows through. That
+    /// has failed if it moves a point this much further, in metres, than the deepest sunk cloth lay
+    /// inside the body.
     pub const MAX_OVERSHOOT: f32 = 0.12;
     /// With more than this fraction of its probes still sunk, the tailoring has failed.
     pub const MAX_SUNK_FRACTION: f32 = 0.4;
@@ -43,8 +44,8 @@ pub mod probes {
     pub const MIN_FACE_SAMPLES: usize = 600;
     /// The most probes on the faces, which bounds the time that a large item takes.
     pub const MAX_FACE_SAMPLES: usize = 5000;
-    /// A probe that is within this fraction of a corner's clearance from that corner reuses the
-    /// corner's nearest skin, which saves a search.
+    /// A probe reuses the nearest skin of its triangle's nearest corner, which saves a search, if
+    /// its distance from that corner is within this fraction of the corner's clearance.
     pub const REUSE_FRACTION: f32 = 0.3;
 
     /// An item fits as it is if skin shows through no more than this fraction of its area.
@@ -69,7 +70,8 @@ pub mod probes {
     /// The cosine between sunk cloth's normal and the direction to the skin, below which the cloth
     /// runs into the body instead of lying under the skin.
     pub const MIN_FACING_COSINE: f32 = 0.5;
-    /// The height above the skin, in metres, up to which more of the item counts as covering it.
+    /// Skin does not show over sunk cloth if another face of the item lies above it within this
+    /// height, in metres, as a coat does over its lining.
     pub const COVER_DISTANCE: f32 = 0.08;
 }
 
@@ -117,7 +119,8 @@ pub mod contacts {
 pub mod inflate {
     /// The most times that a garment is measured and pushed. Each push changes the nearest skin.
     pub const ROUNDS: usize = 4;
-    /// A plane stands in for the skin until its probe has moved at least this far, in metres.
+    /// A probe's nearest skin is not searched for again until the probe has moved at least this
+    /// far, in metres. Until then, the plane of the skin that was last found stands in for it.
     pub const STALE_DISTANCE: f32 = 0.003;
     /// The cosine between a push and the cloth's outward direction, below which the skin is another
     /// limb's. Yielding to that skin would sink the cloth into the limb that it is on.
@@ -141,8 +144,8 @@ pub mod take_in {
     /// The spacing of the deformation grid, in metres. It is wider than cloth is thick, so that
     /// both sides of the cloth move together.
     pub const CELL_SIZE: f32 = 0.03;
-    /// The fraction of its spare clearance that a probe takes in, for each sweep. The last sweeps
-    /// only push, so that no probe ends inside the body.
+    /// The fraction of its spare clearance that a probe takes in, for each sweep over the probes
+    /// in a round. The last sweeps only push, so that no probe ends inside the body.
     pub const PULL_FRACTIONS: [f32; 9] = [0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.0, 0.0, 0.0];
 }
 
@@ -174,11 +177,13 @@ pub mod standing_cloth {
         zero_at: MIN_CLEARANCE,
         one_at: 0.06,
     };
-    /// The most points that serve as anchors. Each standing point visits all of them.
+    /// The most anchors, which are the points of the holding cloth that standing cloth follows.
+    /// Each standing point visits all of them.
     pub const MAX_ANCHORS: usize = 200;
 }
 
-/// Restoring and reseating small pieces, such as buttons and buckles.
+/// Restoring and reseating small pieces, such as buttons and buckles. To reseat an embedded piece
+/// is to move it in or out, until it is set into the wearer's skin too.
 pub mod small_pieces {
     /// A piece is small if all of it is within this distance of its first point, in metres. That
     /// takes in a buckle, but no panel of cloth.
