@@ -145,7 +145,8 @@ fn a_huge_push_on_a_hand_at_30_hz_tears_nothing() {
 #[test]
 fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
     let mut world = World::default();
-    world.add_floor(0.05);
+    let floor_thickness = 0.05;
+    world.add_floor(floor_thickness);
     for (seed, height) in [0.0, 0.3, 1.0, 2.7, 10.0].into_iter().enumerate() {
         let character = world.add_passive_ragdoll_character(DOLL, Seed(seed as u64 + 1));
         world.place(character, Vec3::y() * height);
@@ -162,7 +163,8 @@ fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
 #[test]
 fn feet_that_start_through_a_thin_floor_come_back() {
     let mut world = World::default();
-    world.add_floor(0.05);
+    let floor_thickness = 0.05;
+    world.add_floor(floor_thickness);
     let character = add_predictable_doll(&mut world);
     world.place(character, Vec3::y() * -0.25);
     world.run(1);

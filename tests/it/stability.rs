@@ -215,7 +215,8 @@ fn on_a_slope_of_triangles() {
 #[test]
 fn through_a_long_frame() {
     let mut world = World::default();
-    world.add_floor(0.05);
+    let floor_thickness = 0.05;
+    world.add_floor(floor_thickness);
     let deaths = Deaths::of_each_case("200 ms frame", |(seed, muscle)| {
         // A seed of 0 would be another on each run. A passive ragdoll has no muscle.
         let character = world.add_passive_ragdoll_character(DOLL, Seed(seed + 1));

@@ -294,7 +294,8 @@ fn a_lod_group_of_the_games_own_is_left_to_the_engine(world: &mut World) {
 }
 
 fn a_packed_body_is_batched_too(world: &mut World) {
-    world.add_floor(1.0);
+    let floor_thickness = 1.0;
+    world.add_floor(floor_thickness);
     let doll = runner(world, LOOKS[1]);
     world.add(doll, RagdollController::default());
     world.ragdoll(doll).kill();

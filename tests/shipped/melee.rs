@@ -13,7 +13,8 @@ struct Duel {
 impl Duel {
     fn new(body: impl AsRef<Path>, has_sword: bool) -> Self {
         let mut world = World::shipped();
-        world.add_floor(2.0);
+        let floor_thickness = 2.0;
+        world.add_floor(floor_thickness);
         let listener = world.listen();
         let attacker = world.character(body);
         let resources = world.executor.resource_manager.clone();

@@ -1,4 +1,7 @@
 //! Tests the members of a Crowd, by the limbs that they are drawn with.
+//!
+//! A member has no nodes. Summoning it puts a full character in its place, and `summon` with
+//! `false` lets that go back to being a member.
 
 use std::collections::HashSet;
 use tests::prelude::*;

@@ -112,8 +112,8 @@ impl Crowd {
             for &member in batch {
                 self.world.ragdoll(member).kill();
             }
-            // Ten dolls get their rigid bodies in each tick, so 11 ticks are enough for all. They
-            // need not land, since a corpse costs the same in any pose.
+            // The library builds at most ten ragdolls in a tick, so 11 ticks are enough for all.
+            // They need not land, since a corpse costs the same in any pose.
             self.world.run(11);
             for &member in batch {
                 self.world.ragdoll(member).freeze_now();
@@ -177,7 +177,8 @@ impl Crowd {
     }
 }
 
-/// Has the engine's player walk the doll with this index in its crowd.
+/// Plays the walk clip on the doll's own `AnimationPlayer`, with none of our scripts. `index` is
+/// the doll's place in its crowd, and sets how far into the clip it starts.
 pub fn start_stock_walk(graph: &mut fyrox::scene::graph::Graph, doll: Handle<Node>, index: usize) {
     let player = find_player(graph, doll).unwrap();
     for clip in graph[player].animations_mut().iter_mut() {

@@ -111,7 +111,8 @@ fn seeded_deaths_depend_neither_on_the_ticks_before_them_nor_on_another_scene() 
         crowd.push(doll);
     }
     world.scene = world.add_scene(Scene::new());
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     // The order of the engine's contacts repeats every 32 physics steps: see `engine_faults.rs`.
     let later_and_beside = corpse_places(&mut world, 32 * 7);
 

@@ -110,10 +110,13 @@ pub(super) fn replace_unloadable(graph: &mut Graph, character: Handle<Node>) -> 
         return false;
     };
 
+    // A parked body may be packed, with its nodes out of the graph. This puts them back.
     bones::open_all(graph, original);
     // The original copies this body's transform, which must not include the look's height.
     let unscaled_height = 1.0;
-    set_height_factor(&mut graph[body], unscaled_height, Vec3::zeros);
+    // A body is scaled about its feet. This one has no model to measure, so its origin stands in.
+    let find_feet = Vec3::zeros;
+    set_height_factor(&mut graph[body], unscaled_height, find_feet);
     swap(graph, character, body, original);
     true
 }

@@ -135,7 +135,8 @@ impl Canvas {
     fn draw_surface(&mut self, camera: &Camera, surface: &SurfacePlan) {
         let geometry = Geometry::read(&surface.data);
         let tint = base_colour(&surface.material).as_frgb();
-        // If no texel is sure to pass the alpha test, draw all that are not fully transparent.
+        // No texel is sure to pass the alpha test if the base colour is faint, or if there is an
+        // opacity map. Then draw all that are not fully transparent.
         let min_alpha = least_solid_alpha(&surface.material).unwrap_or(1);
 
         with_texels(&surface.material, |texel_at| {

@@ -4,7 +4,8 @@
 //! Its Tone slider runs from `-BodyShape::LIMIT` (palest) to `LIMIT` (darkest). A "piece" is a
 //! connected component of a mesh. A geometry's `extras` hold its vertex colours. A "joint binding",
 //! or `anchor`, is one entry in a surface's bone list: a bone of the wearer, and an inverse bind
-//! matrix.
+//! matrix. A "plan" is the data from which a mesh node or a surface will be built. An item's
+//! surface is "marked as skin" if its material is named as bare skin that comes with the item.
 
 use super::{
     body::BodyMesh,

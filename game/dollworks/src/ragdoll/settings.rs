@@ -37,7 +37,8 @@ pub enum Freeze {
 pub struct LimbStrength {
     /// A bone of the limb: a name, or a role such as LeftUpperArm.
     pub bone: String,
-    /// How well it follows its pose: 1 fully, and at 0 it hangs.
+    /// How well it follows its animation in life, and how much of the Muscle it has in a fall: 1
+    /// fully, and at 0 it hangs.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
     pub strength: f32,
 }

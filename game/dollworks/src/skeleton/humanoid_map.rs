@@ -16,6 +16,7 @@ use fyrox::{
 #[visit(optional)]
 pub struct HumanoidMap {
     /// The roles to set. The rest are still found automatically.
+    // The search for a skeleton reads this as a component, so it need not know this script's type.
     #[component(include)]
     pub roles: InheritableVariable<Vec<RoleBone>>,
 }

@@ -1,8 +1,8 @@
 //! Reads and sets the pose of a rigid body without the engine's faulty conversion of rotations.
 //!
 //! Fault: the engine misreads about one rotation in 2,000, by up to 166 degrees, when it converts a
-//! matrix to a quaternion. On the next tick it writes its mistake back into the physics. That tears
-//! a quarter of plain ragdolls.
+//! matrix to a quaternion. On the next tick it writes its mistake back into the physics. Without
+//! this workaround, that pulls the joints of a quarter of all ragdolls apart.
 //!
 //! It misreads only large rotations, and writes back only when a body's global transform changes.
 //! So each body gets a parent pivot that we keep at its true pose, which leaves the engine only a

@@ -1,5 +1,7 @@
 //! Samples a body's idle, its gaits and its clips as lists of poses, for members to play back.
 //!
+//! A *member* is one of a crowd's characters that has no nodes, and is drawn in these poses.
+//!
 //! The idle and the gaits go through the state machine and the foot IK that a full character has, so
 //! that a member stands and walks just as that does. Each pose has every bone's transform, in the space
 //! that the root of `rest` gives. That is in metres, with Y up and Z ahead.
@@ -49,6 +51,7 @@ pub fn of_clip(clip: &BakedClip, rest: &Pose) -> Loop {
     let pose_at = |time: f32| {
         let mut pose = rest.clone();
         clip.write_pose_at(time, &mut pose.locals);
+        // A model's file may have some bones follow others, as twist bones do.
         constraints::apply(&mut pose);
         pose.all_in_world()
     };
@@ -63,6 +66,7 @@ pub fn of_idle(clips: &MotionClips, rest: &Pose) -> Loop {
     let (seconds, times) = steps_through(clips.get(Motion::Idle).clip.duration_seconds());
     let mut walker = Walker::settled_at(0.0, clips, rest);
     let pose_at = |time: f32| {
+        // Put the idle's playhead one tick early, since the pose comes from advancing by a tick.
         walker.state.set_stride(Stride {
             idle_seconds: (time - TICK_SECONDS).into(),
             gait_cycles: 0.0,
@@ -148,11 +152,13 @@ impl<'a> Walker<'a> {
     }
 
     fn advance(&mut self, dt: f32) -> Vec<Mat4> {
+        // The state machine takes a velocity in the model's units, and foot IK one in metres.
         let movement = Movement {
             velocity: Vec3::z() * self.speed / math::scale(&self.rest.root),
             is_airborne: false,
             aim: None,
         };
+        // The base playback has the layers of the idle and the gaits, without the aim overlay.
         let mut playback = self.state.advance(self.clips, &movement, dt).base_playback;
         if let Some(foot_ik) = &mut playback.foot_ik {
             foot_ik.velocity = Some(Vec3::z() * self.speed);
@@ -160,7 +166,8 @@ impl<'a> Walker<'a> {
         }
 
         let mut pose = self.rest.clone();
-        let level_floor = |_, _, _| None;
+        // Foot IK's rays hit nothing, so it has no slope or step to fit the feet to.
+        let level_floor = |_origin, _direction, _length| None;
         self.tick += 1;
         playback.apply(&mut pose, &mut self.feet, &level_floor, self.tick);
         constraints::apply(&mut pose);

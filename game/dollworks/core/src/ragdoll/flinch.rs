@@ -34,7 +34,7 @@ const REFERENCE_MASS_FRACTION: f32 = 0.3;
 const MIN_LIGHTNESS: f32 = 0.8;
 /// The highest factor on the swing of a light limb.
 const MAX_LIGHTNESS: f32 = 2.0;
-/// No hit swings a spring further than this, or it would not be over in time.
+/// No hit swings a spring further than this, or it would not die away within `DURATION`.
 const MAX_SWING: f32 = 2.5;
 /// The same limit for the first limb, which is lower since it takes the whole body with it.
 const MAX_ROOT_SWING: f32 = 0.35;
@@ -172,6 +172,7 @@ impl Flinch {
                 displacement,
                 velocity,
             } = *spring;
+            // `drift` and `restoring` are the factors of the sine in the two closed forms.
             let drift = velocity + displacement * decay_rate;
             let restoring = velocity * decay_rate + displacement * FREQUENCY.powi(2);
             spring.displacement = (displacement * cos + drift * scaled_sin) * envelope;

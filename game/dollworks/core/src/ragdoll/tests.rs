@@ -41,6 +41,7 @@ fn limb_index(limbs: &Limbs, role: Role) -> usize {
 fn comes_to_rest(speed: f32, ground_speed: f32) -> bool {
     let mut limbs = standing(USUAL_GIRTH);
     let mut rest = Rest::default();
+    // The body's physics is not slowed.
     let real_time_scale = 1.0;
     for _ in 0..120 {
         limbs.shift(&Isometry3::translation(speed * TICK, 0.0, 0.0));
@@ -90,6 +91,7 @@ fn a_knee_bends_backward_but_not_forward_or_sideways() {
     let shin = &limbs.plan.limbs[limb_index(&limbs, Role::LeftShin)];
     // Where the shin points after as much of a rotation vector as its joint allows.
     let direction_after = |turn: Vec3| {
+        // The shin's frame in the middle of the knee's range, and its frame before the turn.
         let middle = simd::rotation(shin.mid_range_axes);
         let current = simd::rotation(shin.bind_axes);
         let allowed = shin.clamp_rotation(middle, current, simd::rotation(Quat::new(turn)));
@@ -208,7 +210,10 @@ fn a_body_comes_to_rest_on_a_moving_platform() {
 #[test]
 fn a_body_that_crumples_squats_and_bows_with_its_feet_on_the_floor() {
     let limbs = standing(USUAL_GIRTH);
-    let targets = Crumple::of(&limbs).bone_targets(&Mat4::identity(), 1.0);
+    // A crumple bends the knees and the back of a body that is laid down with no physics.
+    let in_place = Mat4::identity();
+    let full_crumple = 1.0;
+    let targets = Crumple::of(&limbs).bone_targets(&in_place, full_crumple);
     let movement_of = |role| {
         let bone = limbs.plan.limbs[limb_index(&limbs, role)].bone;
         math::position(&targets[bone].unwrap()) - math::position(&limbs.start_pose[bone])
@@ -225,7 +230,8 @@ fn a_push_on_a_slowed_body_is_not_multiplied_by_its_slowness() {
     let mut limbs = standing(USUAL_GIRTH);
     let before = limbs.states.clone();
     let time_scale = 0.1;
-    // The physics has given it 3 m/s.
+    // The physics has given it 3 m/s. A slowed body's velocities are divided by its time scale
+    // after each step, which makes that push ten times as large.
     for limb in &mut limbs.states {
         limb.velocity = Vec3::x() * 3.0 / time_scale;
     }
