@@ -10,6 +10,7 @@ pub mod demo;
 // {% endif %}Add your own modules here.
 pub mod camera;
 pub mod gamepad;
+mod moves;
 pub mod player;
 mod project;
 mod spring_arm;

@@ -1,6 +1,6 @@
 //! The [`PlayerController`] script, which moves a character by the keys or a gamepad.
 //!
-//! It plays no clips: the library's `Locomotion` script animates the character from its movement.
+//! The library's `Locomotion` script animates the character from its movement, and `Moves` rolls and attacks.
 //!
 //! The capsule is the rigid body that is the character's parent, which the `Walker` drives.
 //! `ease(rate, dt)` is the fraction of the way to a goal to cover in one tick, for exponential
@@ -9,6 +9,7 @@
 use crate::{
     camera::FollowCamera,
     gamepad::{Gamepads, Pad},
+    moves::{self, Moves},
     walker::{self, SOLID, Walker},
 };
 use dollworks::{
@@ -16,7 +17,8 @@ use dollworks::{
     equipment::{DroppedItem, EquipmentManager},
     locomotion::Locomotion,
     math::{self, Vec3},
-    ragdoll::{RagdollController, RagdollState},
+    ragdoll::{MeleeHit, RagdollController, RagdollState},
+    skeleton::ClipEvent,
 };
 use fyrox::{
     core::{
@@ -28,7 +30,7 @@ use fyrox::{
     keyboard::{KeyCode, PhysicalKey},
     plugin::error::GameResult,
     scene::{graph::Graph, node::Node},
-    script::{ScriptContext, ScriptTrait},
+    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 use gilrs::Button;
 
@@ -43,19 +45,22 @@ const DOWN_SECONDS: f32 = 2.5;
 /// A player who drops this many metres below the start is put back there.
 const RESPAWN_DEPTH: f32 = 30.0;
 
-/// Runs, jumps and aims by the keys or a gamepad. Put it on a character that is the child of a
-/// capsule.
+/// Runs, crouches, jumps, rolls, aims and attacks by the keys or a gamepad. Put it on a character that is
+/// the child of a capsule.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 // Utils > Make Player finds the script by this id.
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a901")]
 #[visit(optional)]
 pub struct PlayerController {
-    /// The speed of walking, and of moving while aiming, in metres per second.
+    /// The speed of walking, and of moving while aiming or crouching, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub walk_speed: InheritableVariable<f32>,
     /// The speed of running, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub run_speed: InheritableVariable<f32>,
+    /// The speed of sprinting, in metres per second.
+    #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
+    pub sprint_speed: InheritableVariable<f32>,
     /// The upward speed of a jump, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub jump_speed: InheritableVariable<f32>,
@@ -72,10 +77,20 @@ pub struct Input {
     pub walk: Vector2<f32>,
     /// Walks instead of running. Holds until changed.
     pub slowly: bool,
+    /// Sprints instead of running. Holds until changed.
+    pub sprint: bool,
+    /// Crouches. Holds until changed.
+    pub crouch: bool,
     /// Aims where the camera looks. Holds until changed.
     pub aim: bool,
     /// Jumps. Lasts one tick.
     pub jump: bool,
+    /// Rolls. Lasts one tick.
+    pub roll: bool,
+    /// Attacks, or goes on with a combo. Lasts one tick.
+    pub attack: bool,
+    /// Puts the weapon away, or draws it. Lasts one tick.
+    pub put_away: bool,
     /// Falls as a ragdoll. Lasts one tick.
     pub fall: bool,
     /// Changes to the next character in the catalog. Lasts one tick.
@@ -92,6 +107,9 @@ struct PlayerState {
     /// Whether the pick-up key was pressed. It stays set until the equipment manager is ready.
     wants_to_pick_up: bool,
     walker: Walker,
+    moves: Moves,
+    /// While the player crouches: the stance to go back to.
+    upright_stance: Option<String>,
     start_position: Vec3,
     camera: Handle<Node>,
     seconds_down: f32,
@@ -102,6 +120,7 @@ impl Default for PlayerController {
         Self {
             walk_speed: 1.2.into(),
             run_speed: 3.6.into(),
+            sprint_speed: 5.8.into(),
             jump_speed: 5.2.into(),
             state: Runtime::default(),
         }
@@ -128,7 +147,12 @@ impl PlayerController {
             axis(KeyCode::KeyD, KeyCode::KeyA),
             axis(KeyCode::KeyW, KeyCode::KeyS),
         );
-        state.input.slowly = is_held(KeyCode::ShiftLeft);
+        state.input.slowly = is_held(KeyCode::KeyZ);
+        state.input.sprint = is_held(KeyCode::ShiftLeft);
+        state.input.crouch ^= was_pressed(KeyCode::KeyX);
+        state.input.roll |= was_pressed(KeyCode::KeyQ);
+        state.input.attack |= was_pressed(KeyCode::KeyF);
+        state.input.put_away |= was_pressed(KeyCode::KeyR);
         state.input.jump |= was_pressed(KeyCode::Space);
         state.input.fall |= was_pressed(KeyCode::KeyK);
         state.input.next_body |= was_pressed(KeyCode::KeyC);
@@ -145,7 +169,14 @@ impl PlayerController {
         state.input.walk = pad.left_stick;
         state.input.aim = pad.holds_left_trigger;
         state.input.jump |= was_pressed(Button::South);
-        state.input.fall |= was_pressed(Button::East);
+        state.input.roll |= was_pressed(Button::East);
+        // A click of the left stick sprints until the stick is let go.
+        state.input.sprint |= was_pressed(Button::LeftThumb);
+        state.input.sprint &= pad.left_stick != Vector2::zeros();
+        state.input.crouch ^= was_pressed(Button::RightThumb);
+        state.input.attack |= was_pressed(Button::RightTrigger);
+        state.input.put_away |= was_pressed(Button::DPadDown);
+        state.input.fall |= was_pressed(Button::Select);
         state.input.next_body |= was_pressed(Button::North);
         state.wants_to_pick_up |= was_pressed(Button::West);
         state.pad = pad;
@@ -156,6 +187,9 @@ impl PlayerController {
         let input = self.state.input;
         self.state.input = Input {
             jump: false,
+            roll: false,
+            attack: false,
+            put_away: false,
             fall: false,
             next_body: false,
             ..input
@@ -229,20 +263,36 @@ impl PlayerController {
         is_down
     }
 
-    /// Moves and turns the player, and tells its `Locomotion` about jumping and aiming.
+    /// Moves and turns the player, and tells its `Locomotion` about jumping, crouching and aiming.
     fn walk(
         &mut self,
         graph: &mut Graph,
         player: Handle<Node>,
-        input: Input,
+        mut input: Input,
         view_direction: Vec3,
         dt: f32,
     ) {
         let ahead = walker::flat(view_direction).normalize();
         let right = ahead.cross(&Vec3::y());
-        let movement = (ahead * input.walk.y + right * input.walk.x).cap_magnitude(1.0);
-        let speed = if input.slowly || input.aim {
+        let mut movement = (ahead * input.walk.y + right * input.walk.x).cap_magnitude(1.0);
+
+        let is_on_ground = !self.state.walker.airborne;
+        let (wants_roll, wants_attack) = (input.roll && is_on_ground, input.attack && is_on_ground);
+        let is_in_move = self
+            .state
+            .moves
+            .update(graph, player, wants_roll, wants_attack, movement);
+        if is_in_move {
+            // The clip moves the character now.
+            movement = Vec3::zeros();
+            input.aim = false;
+            input.jump = false;
+        }
+
+        let speed = if input.slowly || input.aim || input.crouch {
             *self.walk_speed
+        } else if input.sprint {
+            *self.sprint_speed
         } else {
             *self.run_speed
         };
@@ -257,6 +307,14 @@ impl PlayerController {
 
         if let Some(locomotion) = graph[player].try_get_script_mut::<Locomotion>() {
             locomotion.set_airborne(Some(self.state.walker.airborne));
+            if input.crouch {
+                self.state
+                    .upright_stance
+                    .get_or_insert_with(|| locomotion.stance.to_string());
+                locomotion.set_stance("crouch");
+            } else if let Some(stance) = self.state.upright_stance.take() {
+                locomotion.set_stance(&stance);
+            }
             locomotion.set_aim(input.aim.then_some(view_direction));
         }
     }
@@ -273,8 +331,17 @@ impl PlayerController {
 
 impl ScriptTrait for PlayerController {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<ClipEvent>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<MeleeHit>(ctx.handle);
         let graph = &ctx.scene.graph;
         self.state.start_position = walker::place_of(graph, ctx.handle);
+
+        // A game may have been saved in a crouch.
+        let locomotion = graph[ctx.handle].try_get_script::<Locomotion>();
+        if locomotion.is_some_and(|locomotion| *locomotion.stance == "crouch") {
+            self.state.input.crouch = true;
+            self.state.upright_stance = Some(String::new());
+        }
 
         let camera = graph
             .pair_iter()
@@ -303,6 +370,29 @@ impl ScriptTrait for PlayerController {
         Ok(())
     }
 
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        ctx: &mut ScriptMessageContext,
+    ) -> GameResult {
+        if let Some(event) = message.downcast_ref::<ClipEvent>()
+            && event.character == ctx.handle
+        {
+            self.state.moves.hear(&event.change);
+        }
+        // This is the place to deal damage.
+        if let Some(hit) = message.downcast_ref::<MeleeHit>()
+            && hit.attacker == ctx.handle
+            && let Ok(victim) = ctx
+                .scene
+                .graph
+                .try_get_script_of_mut::<RagdollController>(hit.victim)
+        {
+            victim.stumble(hit.shot);
+        }
+        Ok(())
+    }
+
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
         let player = ctx.handle;
@@ -314,6 +404,7 @@ impl ScriptTrait for PlayerController {
         let is_down = self.fall_or_get_up(&mut graph[player], input.fall, ctx.dt);
         if is_down {
             self.state.walker = Walker::default();
+            self.state.moves = Moves::default();
             return Ok(());
         }
 
@@ -324,6 +415,9 @@ impl ScriptTrait for PlayerController {
             input = Input::default();
         }
 
+        if input.put_away {
+            moves::put_away_or_draw(&mut graph[player]);
+        }
         self.walk(graph, player, input, view_direction, ctx.dt);
         self.respawn_if_lost(graph, player);
         Ok(())

@@ -2,14 +2,14 @@
 
 use crate::{
     equipment::{HideSkin, Slot, SlotSettings, Variant},
-    locomotion::Motions,
+    locomotion::{Motions, Stance},
     mesh::{CellSwap, Recolour},
     pose::clip_mark::ClipMark,
     ragdoll::{Freeze, LimbStrength, OldCorpse},
 };
 use dollworks_core::{
     ragdoll::{Blast, JointKind, Limb},
-    rig::{BoneRename, Offset, Origin, Role, RoleBone},
+    rig::{BoneRename, Holster, Offset, Origin, Role, RoleBone, SecondGrip, StrikingCapsule},
     springs::{Spring, SpringPreset},
     tailor::{BlendShapeWeight, BodyShape},
 };
@@ -39,6 +39,7 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
     add_enums!(
         Freeze,
         HideSkin,
+        Holster,
         JointKind,
         OldCorpse,
         Origin,
@@ -48,9 +49,10 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         SpringPreset
     );
     add_all!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, ClipMark,
-        Limb, LimbStrength, Motions, Offset, RoleBone, SlotSettings, Spring, Variant);
+        Limb, LimbStrength, Motions, Offset, RoleBone, SecondGrip, SlotSettings, Spring, Stance,
+        StrikingCapsule, Variant);
     add_all!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, ClipMark, Limb,
-        LimbStrength, RoleBone, Slot, SlotSettings, Spring, String, Variant);
+        LimbStrength, RoleBone, Slot, SlotSettings, Spring, Stance, String, Variant);
 }
 
 // The two functions below stand in for the engine's `register_*` helpers, which panic on a type

@@ -11,7 +11,7 @@ pub use crate::{
         BodyShape, Catalog, DroppedItem, EquipmentChange, EquipmentEvent, EquipmentManager,
         EquipmentMessage, Look, Outfit, Slot,
     },
-    locomotion::Locomotion,
+    locomotion::{Locomotion, Stance},
     make_character,
     math::{Quat, Vec3},
     problem::{Problem, ProblemKind},

@@ -12,7 +12,7 @@ const COLUMNS: u32 = 12;
 const POSING_TICKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stance {
+enum Posing {
     Idle,
     Aiming,
 }
@@ -31,7 +31,7 @@ enum Framing {
 /// Draws a row for each body. The last cells show the KayKit knight's sword and helmet, if that
 /// rig is installed.
 pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
-    use {Framing::*, Stance::*};
+    use {Framing::*, Posing::*};
 
     let knight = third_party_rig("kaykit-adventurers/Knight.glb");
     let mut knight_pieces = Vec::new();
@@ -54,8 +54,8 @@ pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
         world.add(character, locomotion);
 
         let mut cells = Vec::new();
-        let mut add_cell = |world: &mut World, stance: Stance, yaw: f32, framing: Framing| {
-            take_stance(world, character, stance, yaw);
+        let mut add_cell = |world: &mut World, posing: Posing, yaw: f32, framing: Framing| {
+            take_pose(world, character, posing, yaw);
             cells.push(take_photo(world, character, framing));
         };
 
@@ -92,13 +92,13 @@ pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
     sheet
 }
 
-/// Turns the character to `yaw` radians, and waits until it stands still in its stance.
-fn take_stance(world: &mut World, character: Handle<Node>, stance: Stance, yaw: f32) {
+/// Turns the character to `yaw` radians, and waits until it stands still in its pose.
+fn take_pose(world: &mut World, character: Handle<Node>, posing: Posing, yaw: f32) {
     let rotation = Quat::new(Vec3::y() * yaw);
     set_rotation(world, character, rotation);
     let locomotion = world.script::<Locomotion>(character);
     locomotion.set_velocity(Some(Vec3::zeros()));
-    locomotion.set_aim((stance == Stance::Aiming).then_some(rotation * Vec3::z()));
+    locomotion.set_aim((posing == Posing::Aiming).then_some(rotation * Vec3::z()));
     world.run(POSING_TICKS);
     world.settle(character);
 }

@@ -4,6 +4,7 @@
 //! cargo run -p tests --example contact_sheets -- --help
 //! ```
 
+mod actions;
 mod cells;
 mod films;
 mod held;
@@ -56,6 +57,14 @@ enum Sheet {
         #[arg(required = true, value_parser = absolute)]
         bodies: Vec<PathBuf>,
     },
+    /// Filmstrips of stances, grips and actions.
+    Actions {
+        #[arg(required = true, value_parser = absolute)]
+        bodies: Vec<PathBuf>,
+        /// A strip to film. Repeat it for more.
+        #[arg(long = "strip", required = true)]
+        strips: Vec<actions::Strip>,
+    },
     /// Filmstrips of hits and deaths.
     Films {
         #[arg(required = true, value_parser = absolute)]
@@ -83,7 +92,10 @@ impl Sheet {
     /// Makes the world to draw in. Sheets with clothes need the wardrobe that ships with the game.
     fn world(&self) -> World {
         match self {
-            Self::Outfits { .. } | Self::Held { .. } | Self::Swings { .. } => World::shipped(),
+            Self::Actions { .. }
+            | Self::Outfits { .. }
+            | Self::Held { .. }
+            | Self::Swings { .. } => World::shipped(),
             Self::Model { .. } | Self::Motions { .. } | Self::Films { .. } => World::default(),
         }
     }
@@ -97,6 +109,7 @@ impl Sheet {
             }
             Self::Outfits { bodies, looks } => outfits::draw(world, bodies, looks),
             Self::Held { bodies } => held::draw(world, bodies),
+            Self::Actions { bodies, strips } => actions::draw(world, bodies, strips),
             Self::Films { bodies, actions } => films::draw(world, bodies, actions),
             Self::Swings { bodies, looks } => swings::draw(world, bodies, looks),
         }

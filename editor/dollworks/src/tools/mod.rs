@@ -16,6 +16,7 @@ mod panel;
 mod preview;
 mod rows;
 mod script_list;
+mod time_line;
 mod trial;
 
 use actions::{Action, Workbench};

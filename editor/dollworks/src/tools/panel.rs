@@ -2,8 +2,11 @@
 //!
 //! The preview is a copy of the open scene, on which the editor runs the Dollworks scripts.
 
-use super::actions::Action;
-use dollworks::equipment::{EquipmentMessage, ItemRef, Slot};
+use super::{actions::Action, time_line};
+use dollworks::{
+    equipment::{EquipmentMessage, ItemRef, Slot},
+    skeleton::EventTrack,
+};
 use fyrox::{
     core::{algebra::Vector2, color::Color, pool::Handle},
     graph::SceneGraph,
@@ -49,7 +52,7 @@ pub(super) enum Tone {
     Warning,
 }
 
-/// One label, button or drop target in a row.
+/// One label, button, drop target or time line in a row.
 #[derive(Default)]
 pub(super) struct Cell {
     /// The widget's name, by which tests find it.
@@ -60,6 +63,8 @@ pub(super) struct Cell {
     click: Option<Action>,
     /// The slot that takes an asset dropped here.
     slot: Option<Slot>,
+    /// For a time line: its events, and the length of their clip in seconds.
+    events: Option<(EventTrack, f32)>,
     /// Whether the cell is only as wide as its text. Other cells stretch, and wrap their text.
     narrow: bool,
 }
@@ -79,6 +84,16 @@ impl Cell {
             name: format!("slot {slot}"),
             slot: Some(slot.clone()),
             ..Self::text(text)
+        }
+    }
+
+    /// A bar that shows when some events come in a clip of this length.
+    pub fn time_line(track: EventTrack, clip_seconds: f32) -> Self {
+        Self {
+            name: format!("time line {}", track.name),
+            events: Some((track, clip_seconds)),
+            narrow: true,
+            ..Self::default()
         }
     }
 
@@ -246,14 +261,18 @@ impl Panel {
     }
 }
 
-/// Builds a cell's widget: a button, or else a border that takes drops if the cell has a slot.
+/// Builds a cell's widget: a time line, a button, or else a border that takes drops if the cell has a slot.
 fn build_cell(cell: &Cell, column: usize, ctx: &mut BuildContext) -> Handle<UiNode> {
-    let text = text_builder(cell).build(ctx);
     let widget = WidgetBuilder::new()
         .with_name(&cell.name)
         .on_column(column)
         .with_margin(Thickness::uniform(1.0));
 
+    if let Some((track, clip_seconds)) = &cell.events {
+        return time_line::build(track, *clip_seconds, widget, ctx);
+    }
+
+    let text = text_builder(cell).build(ctx);
     if cell.click.is_some() {
         return ButtonBuilder::new(widget.with_min_size(Vector2::new(26.0, 24.0)))
             .with_content(text)

@@ -186,20 +186,42 @@ fn clip_row(graph: &Graph, character: Handle<Node>, motion: &Motion) -> Row {
     ])
 }
 
-/// The travel and the events of the clip that is playing.
+/// The travel of the clip that is playing, and a time line for each of its events.
 fn summary_rows(graph: &Graph, character: Handle<Node>, motion: &Motion) -> Vec<Row> {
+    /// The most times that are written beside a time line, which has them all.
+    const MAX_TIMES: usize = 6;
+
     let summary = match (motion, graph[character].try_get_script::<ClipPlayer>()) {
         (Motion::Clip(playing, clip), Some(player)) if *playing == character => {
             player.summary(graph, clip)
         }
         _ => None,
     };
-    let text = summary
-        .map(|summary| summary.to_string())
-        .unwrap_or_default();
-    text.lines()
-        .map(|line| Row::text(line, Tone::Plain))
-        .collect()
+    let Some(summary) = summary else {
+        return Vec::new();
+    };
+
+    let text = summary.to_string();
+    let travel = text.lines().next().unwrap_or_default();
+    let mut rows = vec![Row::text(
+        &format!("Length: {:.2} s. {travel}", summary.seconds),
+        Tone::Plain,
+    )];
+    for track in summary.tracks() {
+        let signals = track.signals.iter().map(|time| format!("{time:.2}"));
+        let ranges =
+            (track.ranges.iter()).map(|range| format!("{:.2} to {:.2}", range.start, range.end));
+        let label = format!(
+            "{}: {}",
+            track.name,
+            Vec::from_iter(signals.chain(ranges).take(MAX_TIMES)).join(", ")
+        );
+        rows.push(Row::of([
+            Cell::text(&label),
+            Cell::time_line(track, summary.seconds),
+        ]));
+    }
+    rows
 }
 
 /// The clips of the character's Clip Player, or else those of its animation player.

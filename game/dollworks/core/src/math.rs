@@ -1,6 +1,8 @@
 //! Short names for the engine's vector types, and small helpers for transforms.
 
-use nalgebra::{Isometry3, Matrix3, Matrix4, Point3, Rotation3, Unit, UnitQuaternion, Vector3};
+use nalgebra::{
+    Isometry3, Matrix3, Matrix4, Point3, Rotation3, Unit, UnitQuaternion, Vector2, Vector3,
+};
 
 /// A point or a vector in 3D.
 pub type Vec3 = Vector3<f32>;
@@ -183,6 +185,25 @@ pub fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
         max = max.sup(&point);
     }
     (min, max)
+}
+
+/// Moves a weight towards 1 or 0, at the rate that covers the whole range in `fade_seconds`.
+pub fn fade(weight: f32, is_fading_in: bool, dt: f32, fade_seconds: f32) -> f32 {
+    let signed_dt = if is_fading_in { dt } else { -dt };
+    (weight + signed_dt / fade_seconds).clamp(0.0, 1.0)
+}
+
+/// A direction's angle from +Z toward +X, and its angle above the horizontal, in radians.
+pub fn yaw_and_pitch(direction: Vec3) -> Vector2<f32> {
+    Vector2::new(
+        direction.x.atan2(direction.z),
+        direction.y.atan2(direction.x.hypot(direction.z)),
+    )
+}
+
+/// The rotation with no roll that points +Z along the direction with this [`yaw_and_pitch`].
+pub fn from_yaw_and_pitch(angles: Vector2<f32>) -> Quat {
+    Quat::new(Vec3::y() * angles.x) * Quat::new(Vec3::x() * -angles.y)
 }
 
 /// Eases a value from 0 to 1 in and out. It does not clamp the value.

@@ -10,7 +10,9 @@ use crate::{
     equipment::scene_catalogs::SceneCatalogs,
     pose::limp::Revival,
     ragdoll::{RagdollEvent, downed::DownedBodies, fall_broadphase::FallBroadphase},
+    skeleton::Skeleton,
 };
+use dollworks_core::animation::Wielded;
 use fyrox::{core::pool::Handle, fxhash::FxHashMap, scene::node::Node};
 
 /// A step of the character system's pass. A script enrols its node to be visited in that step.
@@ -82,6 +84,8 @@ pub(crate) struct SceneState {
     pub revivals: Vec<(Handle<Node>, Revival)>,
     /// The node of each model's pose pipeline, by the model's root.
     pub pose_nodes: FxHashMap<Handle<Node>, Handle<Node>>,
+    /// What each character has in its main hand, by its model's root. Its Equipment Manager says so in each tick.
+    pub wielded: FxHashMap<Handle<Node>, Wielded>,
     /// What [`Self::next_stagger`] gives next.
     stagger: f32,
     /// The nodes that the next pass visits, indexed by [`Stage`].
@@ -116,6 +120,13 @@ impl SceneState {
         !self.enrolled[stage as usize].is_empty()
     }
 
+    /// What a body has in its main hand in this tick.
+    pub fn wielded_by(&self, body: &Skeleton) -> Option<&Wielded> {
+        self.wielded
+            .get(&body.root())
+            .filter(|wielded| wielded.item.rig_id == body.rig.id)
+    }
+
     /// Returns the fraction of a clip, from 0 to 1, at which one more character is to start it, so
     /// that characters with the same clip do not move in step. The first gets 0.
     pub fn next_stagger(&mut self) -> f32 {
@@ -137,6 +148,7 @@ impl SceneState {
         for stage in [Stage::RagdollBudgets, Stage::PartBounds] {
             self.enrolled[stage as usize].clear();
         }
+        self.wielded.clear();
         self.lod.begin_tick();
         self.has_chosen_lod = false;
         self.fall_broadphase.begin_tick(dt);

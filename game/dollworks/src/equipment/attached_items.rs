@@ -7,7 +7,7 @@
 //! `host` is the wearer's skeleton. An item's `Fit` says where the item's bones go on the host's. A
 //! "look" is a body with all of its items.
 
-use super::{slot::Slot, worn_item::WornItem};
+use super::{slot::Slot, wielding::Wielding, worn_item::WornItem};
 use crate::{
     character::system,
     math::{self, Mat4},
@@ -43,6 +43,8 @@ pub(super) struct AttachedItems {
     pub spare_mounts: Vec<Handle<Node>>,
     /// The fit of each visible item that is held in a hand.
     pub in_hands: Vec<Arc<Fit>>,
+    /// Which of those is aimed, or held in both hands.
+    pub wielding: Wielding,
     /// The model units per metre that the items in the hands were sized for.
     fitted_units_per_metre: f32,
     /// The model units per metre in the previous tick.
@@ -125,7 +127,7 @@ impl AttachedItems {
             });
 
             // `held` is set for a rigid item that sits on one bone, as a sword or a hat does.
-            let is_in_hand = fit.held.as_ref().is_some_and(|held| held.is_in_hand);
+            let is_in_hand = fit.held.as_ref().is_some_and(|held| held.in_hand.is_some());
             if is_in_hand && !item.covered {
                 let sized_for_units_per_metre = item.hold.host_units_per_metre;
                 self.fitted_units_per_metre = sized_for_units_per_metre;
@@ -139,6 +141,7 @@ impl AttachedItems {
         }
         nodes::remove_all(graph, self.spare_mounts.drain(..));
         self.items = items;
+        self.wielding.replace(&self.in_hands);
     }
 
     /// Links every mount to `parent`, so that none is removed with the body or item bone that it

@@ -21,11 +21,18 @@ pub(super) struct ChangeWatch {
 }
 
 impl ChangeWatch {
-    /// Records the item and the variant of each slot. Returns whether they have changed.
+    /// Records the item and the variant of each slot, and whether it is put away.
+    /// Returns whether they have changed.
     pub fn update_items(&mut self, slots: &[SlotSettings]) -> bool {
         let mut hasher = FxHasher::default();
         for settings in slots {
-            (settings.slot.name(), &settings.item, &settings.variant).hash(&mut hasher);
+            (
+                settings.slot.name(),
+                &settings.item,
+                &settings.variant,
+                settings.is_put_away,
+            )
+                .hash(&mut hasher);
         }
         record(&mut self.items, hasher.finish())
     }

@@ -24,7 +24,7 @@ use crate::{
 };
 use dollworks_core::{
     cache::Cache,
-    rig::{self, FitOptions, Offset, Origin},
+    rig::{self, FitOptions, Holster, Offset, Origin, SecondGrip, StrikingCapsule},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -63,6 +63,12 @@ pub(super) struct ItemInfo {
     pub origin: Origin,
     /// For a rigid item: how it is moved on every wearer.
     pub offset: Offset,
+    /// For an item in a hand: where the other hand holds it.
+    pub second_grip: SecondGrip,
+    /// For an item in a hand: what it strikes with.
+    pub striking_shape: StrikingCapsule,
+    /// For an item in a hand: where it is put away.
+    pub holster: Holster,
     /// The words by which a random look asks for it or rules it out. Blank ones are left out.
     pub tags: Vec<String>,
     /// How often a random look takes it, from 0 for never to 1 for a common item.
@@ -104,16 +110,21 @@ impl ItemInfo {
                 .unwrap_or_default();
             renamed_meshes::mend(model);
             let info = Self::read(id, path, model, catalog);
-            info.check_weight()?;
+            info.check_numbers()?;
             Ok(info)
         }))
     }
 
-    fn check_weight(&self) -> Result<(), Problem> {
-        if (0.0..=1.0).contains(&self.weight) {
+    fn check_numbers(&self) -> Result<(), Problem> {
+        let reason = if !(0.0..=1.0).contains(&self.weight) {
+            "the Weight of its Outfit is outside 0 to 1. Use 1 for a common item, and less for a rare one."
+        } else if !self.second_grip.is_valid() {
+            "the Second Grip of its Outfit is not within 2 m of the first. Give it in metres."
+        } else if !self.striking_shape.is_valid() {
+            "the Striking Shape of its Outfit is not within 10 m of the grip, or has a negative Radius. Give it in metres."
+        } else {
             return Ok(());
-        }
-        let reason = "the Weight of its Outfit is outside 0 to 1. Use 1 for a common item, and less for a rare one.";
+        };
         Err(Problem::new(
             ProblemKind::BadSetting,
             self.path.display(),
@@ -167,6 +178,9 @@ impl ItemInfo {
             bone: outfit.bone.trim().into(),
             origin: *outfit.origin,
             offset: *outfit.offset,
+            second_grip: *outfit.second_grip,
+            striking_shape: *outfit.striking_shape,
+            holster: *outfit.holster,
             tags: outfit
                 .tags
                 .iter()

@@ -624,7 +624,7 @@ impl LookUpdater<'_> {
         self.state.shown_items = items;
     }
 
-    /// Writes a slot's item and variant to the Slots setting, which is saved.
+    /// Writes a slot's item, its variant and whether it is put away to the Slots setting, which is saved.
     fn write_slot_setting(&mut self, shown: &SlotSettings) {
         let Some(index) = self.slots.iter().position(|saved| saved.slot == shown.slot) else {
             return;
@@ -633,7 +633,11 @@ impl LookUpdater<'_> {
         // Any write marks the setting as modified, and it then stops inheriting from the
         // character's prefab. So an equal value is not written.
         let saved = &self.slots[index];
-        if saved.item != shown.item || saved.variant != shown.variant {
+        if saved.item != shown.item
+            || saved.variant != shown.variant
+            || saved.is_put_away != shown.is_put_away
+        {
+            self.slots[index].is_put_away = shown.is_put_away;
             self.slots[index].item = shown.item.clone();
             self.slots[index].variant = shown.variant.clone();
         }
@@ -671,7 +675,9 @@ fn slot_name_fault(settings: &SlotSettings, earlier: &[SlotChoice]) -> Option<St
 /// Tells whether two slots' contents are the same model in the same variant, or are both empty.
 fn is_same_item(a: Option<&WornItem>, b: Option<&WornItem>) -> bool {
     match (a, b) {
-        (Some(a), Some(b)) => a.model == b.model && a.variant == b.variant,
+        (Some(a), Some(b)) => {
+            a.model == b.model && a.variant == b.variant && a.is_put_away == b.is_put_away
+        }
         (None, None) => true,
         _ => false,
     }

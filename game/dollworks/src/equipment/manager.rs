@@ -139,6 +139,17 @@ impl EquipmentManager {
         self.request(EquipmentMessage::PickUp(node));
     }
 
+    /// Moves the slot's item from its hand to the back or the hip, as its Outfit's Holster says. The slot
+    /// stays put away when it gets another item.
+    pub fn put_away(&mut self, slot: Slot) {
+        self.request(EquipmentMessage::PutAway(slot));
+    }
+
+    /// Takes the slot's item back into its hand.
+    pub fn draw(&mut self, slot: Slot) {
+        self.request(EquipmentMessage::Draw(slot));
+    }
+
     /// Equips the catalog's next item for the slot. After the last comes the first.
     pub fn next(&mut self, slot: Slot) {
         self.request(EquipmentMessage::Next(slot));
@@ -399,6 +410,27 @@ impl EquipmentManager {
         0
     }
 
+    /// Works on the look that has been asked for, and tells of what changes.
+    fn advance_look(&mut self, ctx: &mut ScriptContext) {
+        // Changing the look needs the bones, which the crowd LOD may have taken out of the graph.
+        self.state.unpack_bodies(&mut ctx.scene.graph);
+        let is_first_update = !self.state.has_begun_first_look;
+        self.update_look(ctx);
+        self.overlook_changes(&ctx.scene.graph);
+        if is_first_update {
+            // Only now is the skeleton known, by which it tells whether the character is alive.
+            loot::drop_if_overdue(self, &mut ctx.scene.graph, ctx.dt);
+        }
+        let changes = &self.state.unsent_changes;
+        if changes
+            .iter()
+            .any(|change| matches!(change, EquipmentChange::Character(_)))
+        {
+            notify_ragdolls(&mut ctx.scene.graph, ctx.handle);
+        }
+        self.send_events(ctx.message_sender, ctx.handle);
+    }
+
     /// Applies the queued requests, and shows the pending look if it is ready.
     fn update_look(&mut self, ctx: &mut ScriptContext) {
         let node = ctx.handle;
@@ -472,27 +504,16 @@ impl ScriptTrait for EquipmentManager {
         });
         // An edit of the Shape setting becomes a request.
         self.state.follow_shape_setting(&self.shape);
-        if self.state.is_ready() {
-            return Ok(());
+        if !self.state.is_ready() {
+            self.advance_look(ctx);
         }
-
-        // Changing the look needs the bones, which the crowd LOD may have taken out of the graph.
-        self.state.unpack_bodies(&mut ctx.scene.graph);
-        let is_first_update = !self.state.has_begun_first_look;
-        self.update_look(ctx);
-        self.overlook_changes(&ctx.scene.graph);
-        if is_first_update {
-            // Only now is the skeleton known, by which it tells whether the character is alive.
-            loot::drop_if_overdue(self, &mut ctx.scene.graph, ctx.dt);
+        let state = &mut self.state;
+        if let Some(host) = &state.skeleton {
+            state
+                .attached_items
+                .wielding
+                .announce(&mut ctx.scene.graph, host, ctx.dt);
         }
-        let changes = &self.state.unsent_changes;
-        if changes
-            .iter()
-            .any(|change| matches!(change, EquipmentChange::Character(_)))
-        {
-            notify_ragdolls(&mut ctx.scene.graph, ctx.handle);
-        }
-        self.send_events(ctx.message_sender, ctx.handle);
         Ok(())
     }
 

@@ -103,6 +103,10 @@ pub enum EquipmentMessage {
     DropItem(Slot),
     /// Puts on the item of a node that has a `DroppedItem` script.
     PickUp(Handle<Node>),
+    /// Moves the slot's item from its hand to the back or the hip.
+    PutAway(Slot),
+    /// Takes the slot's item back into its hand.
+    Draw(Slot),
 }
 
 impl EquipmentMessage {
@@ -126,7 +130,7 @@ pub struct EquipmentEvent {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum EquipmentChange {
-    /// A slot has another item or variant, or is now empty.
+    /// A slot has another item or variant, has been put away or drawn, or is now empty.
     Slot(Slot, Option<WornItem>),
     /// The character has another body, which has this name in the catalog.
     Character(String),

@@ -41,12 +41,13 @@ mod sorting;
 pub(crate) mod tools;
 mod topic;
 mod transfer;
+mod wielding;
 mod worn_item;
 
 pub use crate::mesh::{CellSwap, Recolour};
 pub use catalog::{Catalog, Character};
 pub use dollworks_core::{
-    rig::{Offset, Origin},
+    rig::{Holster, Offset, Origin, SecondGrip, StrikingCapsule},
     tailor::{BlendShapeWeight, BodyShape},
 };
 pub use drop_in::{Arrival, DropIn};

@@ -7,7 +7,7 @@
 use super::slot::Slot;
 use crate::mesh::Recolour;
 use dollworks_core::{
-    rig::{BoneRename, Offset, Origin},
+    rig::{BoneRename, Holster, Offset, Origin, SecondGrip, StrikingCapsule},
     springs::Spring,
 };
 use fyrox::{
@@ -64,6 +64,12 @@ pub struct Outfit {
     pub origin: InheritableVariable<Origin>,
     /// For a rigid item: moves it on every wearer.
     pub offset: InheritableVariable<Offset>,
+    /// For an item in a hand: where the other hand holds it.
+    pub second_grip: InheritableVariable<SecondGrip>,
+    /// For an item in a hand: the capsule that it strikes with. With a Radius of 0, one is fitted to it.
+    pub striking_shape: InheritableVariable<StrikingCapsule>,
+    /// For an item in a hand: where it goes when it is put away.
+    pub holster: InheritableVariable<Holster>,
     /// Words of your own, such as "medieval". A random look can ask for them, or rule them out.
     pub tags: InheritableVariable<Vec<String>>,
     /// How often a random look takes it, beside the slot's other items: from 0 for never to 1 for a
@@ -104,6 +110,9 @@ impl Outfit {
             bone: String::new().into(),
             origin: Origin::Automatic.into(),
             offset: Offset::default().into(),
+            second_grip: SecondGrip::default().into(),
+            striking_shape: StrikingCapsule::default().into(),
+            holster: Holster::Automatic.into(),
             tags: Vec::new().into(),
             weight: 1.0.into(),
             springs: Vec::new().into(),

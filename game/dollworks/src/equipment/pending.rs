@@ -223,6 +223,9 @@ impl SlotChoice {
             }
         }
 
+        if self.settings.is_put_away && !may_be_held {
+            warnings.push(fit::not_in_hand(&info.settings.name));
+        }
         let hold = if may_be_held {
             self.hold(&info, made_for.as_ref(), wearer.units_per_metre)?
         } else {
@@ -243,6 +246,7 @@ impl SlotChoice {
             variants: info.variants.clone(),
             // Whether another item hides this one is set later, in `loading.rs`.
             covered: false,
+            is_put_away: self.settings.is_put_away,
             icon: info.catalog_entry.icon.clone(),
             tags: info.tags.clone(),
             made_for_body: made_for.clone(),
@@ -356,6 +360,9 @@ impl SlotChoice {
             made_for_body: source,
             host_units_per_metre: units_per_metre,
             offset: slot_offset * outfit_offset,
+            second_grip: info.second_grip,
+            striking_shape: info.striking_shape,
+            holster: self.settings.is_put_away.then_some(info.holster),
         })
     }
 

@@ -85,6 +85,8 @@ impl RequestHandler<'_> {
             EquipmentMessage::Refresh => Ok(()),
             EquipmentMessage::SetShape(shape) => self.set_shape(shape),
             EquipmentMessage::DropItem(slot) => self.drop_item(slot),
+            EquipmentMessage::PutAway(slot) => self.set_put_away(&slot, true),
+            EquipmentMessage::Draw(slot) => self.set_put_away(&slot, false),
             // Claiming the item needs the scene, so the caller does that and then calls `pick_up`.
             EquipmentMessage::PickUp(_) => Ok(()),
         };
@@ -149,6 +151,11 @@ impl RequestHandler<'_> {
     fn set_variant(&mut self, slot: &Slot, variant: &str) -> Result<(), Problem> {
         let choice = self.choice(slot)?;
         choice.set(choice.settings.item.clone(), variant);
+        Ok(())
+    }
+
+    fn set_put_away(&mut self, slot: &Slot, is_put_away: bool) -> Result<(), Problem> {
+        self.choice(slot)?.settings.is_put_away = is_put_away;
         Ok(())
     }
 

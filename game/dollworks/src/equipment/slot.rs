@@ -113,6 +113,8 @@ pub struct SlotSettings {
     pub offset: Offset,
     /// Whether its item falls to the ground when the character's ragdoll does.
     pub drop_at_death: bool,
+    /// For a slot of a hand: whether its item is on the back or the hip instead.
+    pub is_put_away: bool,
 }
 
 impl SlotSettings {
@@ -128,6 +130,7 @@ impl SlotSettings {
             layer: 0,
             offset: Offset::default(),
             drop_at_death: false,
+            is_put_away: false,
         }
     }
 }

@@ -84,6 +84,7 @@ pub fn hold_on(
         // The body's model is taken to be in metres.
         host_units_per_metre: 1.0,
         offset,
+        ..Hold::default()
     };
     let options = FitOptions {
         meshes: outfit.meshes.to_vec(),

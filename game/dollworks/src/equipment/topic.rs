@@ -34,6 +34,8 @@ impl Topic {
             | Previous(slot)
             | SetVariant(slot, _)
             | NextVariant(slot)
+            | PutAway(slot)
+            | Draw(slot)
             | DropItem(slot) => Self::Slot(slot.clone()),
             SetCharacter(_) | NextCharacter | PreviousCharacter | ApplyLook(_) | Randomize(..) => {
                 Self::Body

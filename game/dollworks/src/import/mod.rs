@@ -43,6 +43,7 @@ mod texture_search;
 mod textures;
 mod vertices;
 mod vrm;
+mod vrm_expressions;
 mod warnings;
 
 pub use importer::install;
@@ -59,4 +60,4 @@ pub(crate) use outside::Outside;
 pub(crate) use paths::{has_extension, holds_only_clips, model_rank, tidy, tidy_folder};
 pub(crate) use request::{find, load_now, start, try_again};
 pub(crate) use scene::material_names;
-pub(crate) use vrm::{declared_bone, declared_constraint, declared_springs};
+pub(crate) use vrm::{declared_bone, declared_constraint, declared_expressions, declared_springs};

@@ -1,11 +1,11 @@
-//! What a VRM file adds to glTF: its facing, humanoid bones, constraints, springs and terms of use.
+//! What a VRM file adds to glTF: its facing, humanoid bones, constraints, springs, expressions and terms of use.
 //!
 //! Springs are the bones that swing, such as hair. Version 0 of the format is the extension `VRM`,
 //! and version 1 is those named `VRMC_*`. A `.vrma` file has a clip, and names its bones as those do.
 
 use super::{
     document::{Document, index, list, objects_mut},
-    properties, terms,
+    properties, terms, vrm_expressions,
     warnings::Warnings,
 };
 use fyrox::{
@@ -21,6 +21,13 @@ const BONE: &str = "vrm:bone";
 const SPRINGS: &str = "vrm:springs";
 /// The name of a bone's property that holds its constraint, in the same form.
 const CONSTRAINT: &str = "vrm:constraint";
+/// The name of the root's property that holds the file's expressions, as JSON.
+const EXPRESSIONS: &str = "vrm:expressions";
+
+/// A VRM file's expressions, as JSON. Only the root of a model has them.
+pub(crate) fn declared_expressions(node: &Node) -> Option<&str> {
+    properties::text(node, EXPRESSIONS)
+}
 
 /// The humanoid bone that a VRM file says this node is.
 pub(crate) fn declared_bone(node: &Node) -> Option<&str> {
@@ -75,7 +82,7 @@ fn move_shape_names_to_meshes(json: &mut Value) {
     }
 }
 
-/// Puts the humanoid bones, the constraints, the springs and the terms into the properties of the finished nodes.
+/// Puts the humanoid bones, the constraints, the springs, the expressions and the terms into the properties of the finished nodes.
 pub(super) fn annotate(json: &Value, nodes: &[Handle<Node>], graph: &mut Graph) {
     for (bone_name, node_index) in humanoid_bones(json) {
         if let Some(node) = imported_node(nodes, node_index) {
@@ -96,6 +103,15 @@ pub(super) fn annotate(json: &Value, nodes: &[Handle<Node>], graph: &mut Graph) 
     if let Some(springs) = spring_data(json) {
         let springs = with_node_names(springs, nodes, graph);
         properties::add_text(&mut graph[root], SPRINGS, springs);
+    }
+    let name_of = |node: usize| Some(graph[imported_node(nodes, &node.into())?].name_owned());
+    let expressions = vrm_expressions::read(json, name_of);
+    if !expressions.is_empty() {
+        properties::add_text(
+            &mut graph[root],
+            EXPRESSIONS,
+            json!(expressions).to_string(),
+        );
     }
     terms::annotate(json, &mut graph[root]);
 }

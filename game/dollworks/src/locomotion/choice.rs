@@ -1,135 +1,230 @@
 //! Chooses a body's clip for each motion. All characters with the same clips share the result.
 //!
-//! A motion is one of the movements that Locomotion blends, such as walking. A usual name is one
-//! that clips of that motion commonly have. The library is the set of clips built into Dollworks.
+//! A motion is one of the movements that Locomotion blends, such as walking, and a stance is a set of them. A
+//! usual name is one that clips of a motion commonly have. The library is the set of clips built into Dollworks.
 
-use crate::pose::clip_set::{ClipSet, ClipSource};
+use super::{motion_sources, motions::Motions};
+use crate::pose::{clip_set::ClipSet, clip_source::ClipSource};
 use dollworks_core::{
-    animation::{HumanoidMetrics, Motion, MotionClip, MotionClips, motion, motion_clips},
+    animation::{
+        Gait, HumanoidMetrics, Motion, MotionClip, MotionClips, StanceClips, motion, motion_clips,
+    },
     cache::Cache,
 };
 use std::sync::Arc;
 use strum::IntoEnumIterator;
 
-/// The clips that a body moves about with.
+/// The clips that a body moves about with in one stance.
 pub(super) struct ChosenClips {
     /// One clip for each motion, measured on the body.
     pub clips: MotionClips,
     /// A message for each clip that the settings name but that cannot be used. Its motion has the
     /// clip that an empty name would give.
     pub refusals: Vec<String>,
+    /// A hash of its key in the cache, which is part of the keys of the stances that are made from it.
+    id: u64,
 }
 
-/// The choices made so far, by the id of the clip set and the names that the settings give.
-/// The closure gives the size of a choice, in bytes.
-static CHOSEN: Cache<(u64, Vec<String>), ChosenClips> = Cache::sized("motion clips", |chosen| {
-    let moves = &chosen.clips.clips;
-    moves.iter().map(|motion| motion.clip.bytes()).sum()
-});
+/// All that a choice depends on.
+#[derive(Clone, PartialEq, Hash)]
+struct ChoiceKey {
+    clip_set_id: u64,
+    motions: Motions,
+    /// For any stance but standing: its name, and the id of the standing clips.
+    stance: Option<(String, u64)>,
+}
+
+static CHOSEN: Cache<ChoiceKey, ChosenClips> =
+    Cache::sized("motion clips", |chosen| chosen.clips.bytes());
 
 impl ChosenClips {
-    /// Chooses a clip for each motion, or takes the choice from the cache.
-    ///
-    /// `names` has a clip's name for each motion, in the order of [`Motion`]. For an empty one, the
-    /// body's clips and then the library's are searched for a usual name. The error says why the
-    /// body cannot move about.
-    pub fn of(clip_set: &ClipSet, names: Vec<String>) -> Result<Arc<Self>, String> {
-        CHOSEN.get((clip_set.id(), names.clone()), || {
-            Self::choose(clip_set, &names)
-        })
+    /// The clips for standing. The error says why the body cannot move about.
+    pub fn standing(clip_set: &ClipSet, motions: &Motions) -> Result<Arc<Self>, String> {
+        let stance = None;
+        Self::of(clip_set, motions, stance)
     }
 
-    fn choose(clip_set: &ClipSet, names: &[String]) -> Result<Self, String> {
+    /// The clips for the stance of this name. These must be the standing clips.
+    pub fn for_stance(
+        &self,
+        clip_set: &ClipSet,
+        name: &str,
+        motions: &Motions,
+    ) -> Result<Arc<Self>, String> {
+        Self::of(clip_set, motions, Some((name, self)))
+    }
+
+    fn of(
+        clip_set: &ClipSet,
+        motions: &Motions,
+        stance: Option<(&str, &Self)>,
+    ) -> Result<Arc<Self>, String> {
+        let key = ChoiceKey {
+            clip_set_id: clip_set.id(),
+            motions: motions.clone(),
+            stance: stance.map(|(name, standing)| (name.into(), standing.id)),
+        };
+        let id = fyrox::fxhash::hash64(&key);
+        CHOSEN.get(key, || {
+            let mut chooser = Chooser::new(clip_set, stance.map_or("", |(name, _)| name))?;
+            let found = chooser.choose_all(motions);
+            if found.motions.iter().all(Option::is_none)
+                && found.more_gaits.is_empty()
+                && chooser.refusals.is_empty()
+            {
+                return Err("no clip has its name and that of a motion, as Crouch_Idle has".into());
+            }
+            let standing = stance.map(|(_, standing)| &standing.clips);
+            let clips = MotionClips::new(chooser.metrics, found, standing)
+                .map_err(|motion| format!("no clip for {motion} suits its legs"))?;
+            Ok(Self {
+                clips,
+                refusals: chooser.refusals,
+                id,
+            })
+        })
+    }
+}
+
+/// Finds the clips of one stance.
+struct Chooser<'a> {
+    clip_set: &'a ClipSet,
+    metrics: Arc<HumanoidMetrics>,
+    /// The stance's name, which is empty for standing.
+    stance: &'a str,
+    /// Where to look for a usual name. Any usable clip of an earlier group wins.
+    groups: Vec<Vec<ClipSource>>,
+    library: Option<ClipSource>,
+    refusals: Vec<String>,
+}
+
+impl<'a> Chooser<'a> {
+    fn new(clip_set: &'a ClipSet, stance: &'a str) -> Result<Self, String> {
         let Some(metrics) = clip_set.metrics.clone() else {
             let reason = clip_set.host.rig.humanoid.incomplete_reason();
             return Err(reason.unwrap_or_else(|| "its legs have no length".into()));
         };
         let library = clip_set.library()?;
-
-        let mut moves = Vec::new();
-        let mut refusals = Vec::new();
-        for (motion, name) in Motion::iter().zip(names) {
-            let name = name.trim();
-            if !name.is_empty() {
-                match prepare_named_clip(&metrics, motion, clip_set, name) {
-                    Ok(clip) => {
-                        moves.push(clip);
-                        continue;
-                    }
-                    Err(reason) => refusals.push(format!("its {motion} is wrong: {reason}")),
-                }
-            }
-
-            let find_in_body_clips = || {
-                let is_built_in = false;
-                find_by_usual_name(&metrics, motion, &clip_set.sources, is_built_in)
-            };
-            let find_in_library = || {
-                let is_built_in = true;
-                find_by_usual_name(&metrics, motion, library.as_slice(), is_built_in)
-            };
-            let clip = find_in_body_clips()
-                .or_else(find_in_library)
-                .ok_or_else(|| format!("no clip for {motion} suits its legs"))?;
-            moves.push(clip);
-        }
-
         Ok(Self {
-            clips: MotionClips {
-                metrics,
-                clips: moves,
-            },
-            refusals,
+            clip_set,
+            metrics,
+            stance,
+            groups: motion_sources::in_order(clip_set, library.as_ref()),
+            library,
+            refusals: Vec::new(),
         })
     }
-}
 
-/// Prepares the clip that the settings name for a motion. The error says that there is no such
-/// clip, or why it does not show that motion.
-fn prepare_named_clip(
-    metrics: &HumanoidMetrics,
-    motion: Motion,
-    clip_set: &ClipSet,
-    name: &str,
-) -> Result<MotionClip, String> {
-    let clip = clip_set.find(name)?;
-    let is_built_in = false;
-    motion_clips::prepare(metrics, motion, name, clip, is_built_in)
-        .map_err(|reason| format!("\"{name}\" will not do, since {reason}. Choose another clip."))
-}
+    fn choose_all(&mut self, motions: &Motions) -> StanceClips {
+        let mut found = StanceClips {
+            motions: Vec::new(),
+            more_gaits: Vec::new(),
+        };
+        for (motion, name) in Motion::iter().zip(motions.names()) {
+            let named = self.take_named(&motion.to_string(), name, |chooser, name| {
+                chooser.prepare_named(motion, name)
+            });
+            found
+                .motions
+                .push(named.or_else(|| self.find_by_usual_name(motion)));
+        }
+        for name in &motions.more_gaits {
+            found
+                .more_gaits
+                .extend(self.take_named("More Gaits", name, Self::measure_named));
+        }
+        found
+    }
 
-/// Of the clips in `sources` that can serve for a motion, prepares the one whose name suits it
-/// best. `is_built_in` says that they are the library's, whose names can be trusted.
-fn find_by_usual_name(
-    metrics: &HumanoidMetrics,
-    motion: Motion,
-    sources: &[ClipSource],
-    is_built_in: bool,
-) -> Option<MotionClip> {
-    let mut candidates = Vec::new();
-    for source in sources {
-        // Words that all the names have, such as the character's name, are ignored in the match.
-        let shared_words = motion::shared_words(source.names());
-        for (name, clip) in source.named_clips() {
-            if let Some(rank) = motion.rank(name, &shared_words) {
-                candidates.push((rank, name, clip));
+    /// What `prepare` makes of the name in a setting, unless that is empty. A failure becomes a refusal.
+    fn take_named<T>(
+        &mut self,
+        setting: &str,
+        name: &str,
+        prepare: impl Fn(&Self, &str) -> Result<T, String>,
+    ) -> Option<T> {
+        let name = Some(name.trim()).filter(|name| !name.is_empty())?;
+        let owner = match self.stance {
+            "" => "its".into(),
+            stance => format!("in its stance \"{stance}\","),
+        };
+        prepare(self, name)
+            .map_err(|reason| {
+                self.refusals
+                    .push(format!("{owner} {setting} is wrong: {reason}"))
+            })
+            .ok()
+    }
+
+    /// The error says that there is no such clip, or why it does not show that motion.
+    fn prepare_named(&self, motion: Motion, name: &str) -> Result<MotionClip, String> {
+        let clip = self.clip_set.find(name)?;
+        let is_built_in = false;
+        motion_clips::prepare(&self.metrics, motion, name, clip, is_built_in).map_err(|reason| {
+            format!("\"{name}\" will not do, since {reason}. Choose another clip.")
+        })
+    }
+
+    fn measure_named(&self, name: &str) -> Result<Arc<Gait>, String> {
+        let clip = self.clip_set.find(name)?;
+        let gait = motion_clips::gait_in_any_direction(&self.metrics, name, &clip);
+        gait.map(Arc::new).ok_or_else(|| {
+            format!("\"{name}\" will not do, since its feet take no steps. Choose another clip.")
+        })
+    }
+
+    fn find_by_usual_name(&self, motion: Motion) -> Option<MotionClip> {
+        let of_files = self.groups.iter().map(|group| (&group[..], false));
+        let of_library = (self.library.as_slice(), true);
+        of_files
+            .chain([of_library])
+            .find_map(|(sources, is_built_in)| self.best_in(sources, motion, is_built_in))
+    }
+
+    /// Of the clips in `sources` that can serve for a motion, prepares the one whose name suits it
+    /// best. `is_built_in` says that they are the library's, whose names can be trusted.
+    fn best_in(
+        &self,
+        sources: &[ClipSource],
+        motion: Motion,
+        is_built_in: bool,
+    ) -> Option<MotionClip> {
+        let mut candidates = Vec::new();
+        for source in sources {
+            // Words that all the names have, such as the character's name, are ignored in the match.
+            let shared_words = motion::shared_words(source.names());
+            for (name, clip) in source.named_clips() {
+                if let Some(rank) = motion.rank_in_stance(name, &shared_words, self.stance) {
+                    candidates.push((rank, name, clip));
+                }
             }
         }
-    }
-    // The lowest rank is the best. The sort is stable, so an earlier source wins a tie.
-    candidates.sort_by_key(|&(rank, _, _)| rank);
+        // The lowest rank is the best. The sort is stable, so an earlier source wins a tie.
+        candidates.sort_by_key(|&(rank, _, _)| rank);
 
-    // Some packs call a death `Fall`, so the body must also stay upright, unless it is to get up.
-    let starts_lying = matches!(motion, Motion::GetUpBack | Motion::GetUpFront);
-    let must_be_upright = !is_built_in && !starts_lying;
-    for (_, name, clip) in candidates {
-        let baked = clip.baked(Some(metrics));
-        if must_be_upright && !motion_clips::is_upright(metrics, &baked) {
-            continue;
+        // Some packs call a death `Fall`, so the body must also stay upright, unless it is to get up. A
+        // stance may be on all fours.
+        let is_standing = self.stance.is_empty();
+        let starts_lying = matches!(motion, Motion::GetUpBack | Motion::GetUpFront);
+        let must_be_upright = is_standing && !is_built_in && !starts_lying;
+        let metrics = &*self.metrics;
+        for (_, name, clip) in candidates {
+            let baked = clip.baked(Some(metrics));
+            if must_be_upright && !motion_clips::is_upright(metrics, &baked) {
+                continue;
+            }
+            // A clip that has only the stance's name may be its idle, its walk, or the way into it.
+            let is_bare_name = motion::is_only_stance(name, self.stance);
+            let takes_steps =
+                || motion_clips::gait_in_any_direction(metrics, name, &baked).is_some();
+            if is_bare_name && (!baked.loops() || (motion == Motion::Idle && takes_steps())) {
+                continue;
+            }
+            let is_trusted = is_built_in && !is_bare_name;
+            if let Ok(prepared) = motion_clips::prepare(metrics, motion, name, baked, is_trusted) {
+                return Some(prepared);
+            }
         }
-        if let Ok(prepared) = motion_clips::prepare(metrics, motion, name, baked, is_built_in) {
-            return Some(prepared);
-        }
+        None
     }
-    None
 }

@@ -8,7 +8,7 @@ use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude
 
 /// The name of the clip for each motion. An empty name takes the body's own clip of a usual name,
 /// or else the library's.
-#[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Visit, Reflect, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a802")]
 #[visit(optional)]
 #[non_exhaustive]
@@ -43,6 +43,12 @@ pub struct Motions {
     pub get_up_back: String,
     /// Getting up from the front. It starts face down, with the head ahead.
     pub get_up_front: String,
+    /// A loop of running ahead flat out.
+    pub sprint: String,
+    /// As Aim, for a gun that has a Second Grip.
+    pub aim_two_handed: String,
+    /// Loops of any other gaits, such as a stroll or a trot. Each plays at about its own speed and in its own direction.
+    pub more_gaits: Vec<String>,
 }
 
 impl Motions {
@@ -52,10 +58,11 @@ impl Motions {
             .into_iter()
             .zip(other.names())
             .all(|(name, other_name)| text::is_same(name, other_name))
+            && self.more_gaits == other.more_gaits
     }
 
     /// The names, in the order of the variants of `Motion`.
-    pub(super) fn names(&self) -> [&str; 15] {
+    pub(super) fn names(&self) -> [&str; 17] {
         [
             &self.idle,
             &self.walk,
@@ -72,6 +79,8 @@ impl Motions {
             &self.aim,
             &self.get_up_back,
             &self.get_up_front,
+            &self.sprint,
+            &self.aim_two_handed,
         ]
     }
 }

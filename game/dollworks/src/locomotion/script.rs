@@ -7,7 +7,13 @@
 //! The host is the skeleton that plays the clips, and the library is the set of clips built into
 //! Dollworks. Capitalised names, such as Height, are settings in the Inspector.
 
-use super::{choice::ChosenClips, motions::Motions, stature, tracker::MovementTracker};
+use super::{
+    choice::ChosenClips,
+    motions::Motions,
+    stance::{self, Stance},
+    stature,
+    tracker::MovementTracker,
+};
 use crate::{
     character::{Stage, Tick, system},
     equipment::{Catalog, EquipmentManager},
@@ -26,10 +32,12 @@ use crate::{
     ragdoll::controller::LIMB_GROUP_BIT,
     runtime::Runtime,
     skeleton::Skeleton,
+    text,
     workarounds::announce,
 };
-use dollworks_core::animation::{
-    HumanoidMetrics, LocomotionState, Motion, MotionClips, Movement, Stride,
+use dollworks_core::{
+    animation::{HumanoidMetrics, LocomotionState, Motion, MotionClips, Movement, Stride},
+    rig::names,
 };
 use fyrox::{
     core::{
@@ -38,7 +46,7 @@ use fyrox::{
     },
     plugin::error::GameResult,
     resource::model::ModelResource,
-    scene::{collider::BitMask, graph::Graph, node::Node},
+    scene::{collider::BitMask, node::Node},
     script::{ScriptContext, ScriptTrait},
 };
 use std::sync::Arc;
@@ -56,6 +64,10 @@ pub struct Locomotion {
     /// The clip for each motion. An empty one takes the body's own clip of a usual name, or
     /// else the library's.
     pub motions: InheritableVariable<Motions>,
+    /// The name of the stance that it is in, such as crouch. Empty is standing, with the clips of Motions.
+    pub stance: InheritableVariable<String>,
+    /// Stances whose clips you choose. One whose clips have its name, such as Sword_Idle, need not be listed.
+    pub stances: InheritableVariable<Vec<Stance>>,
     /// Scales the model to this many metres, stands it on the character's node and turns it to +Z.
     /// 0 leaves it alone.
     #[reflect(min_value = 0.0, max_value = 1000.0, step = 0.05)]
@@ -78,9 +90,13 @@ pub struct Locomotion {
 struct LocomotionRuntime {
     /// Plays the clips for a character that has no Clip Player of its own.
     spare_player: Option<Box<ClipPlayer>>,
-    /// What `chosen` was worked out from.
+    /// What `standing` was worked out from.
     applied_settings: Option<AppliedSettings>,
-    /// The clip for each motion. `None` while there is no body, or it is no humanoid.
+    /// The clips for standing. `None` while there is no body, or it is no humanoid.
+    standing: Option<Arc<ChosenClips>>,
+    /// The Stance setting that `chosen` was worked out from.
+    applied_stance: String,
+    /// The clips of the present stance.
     chosen: Option<Arc<ChosenClips>>,
     /// Whether all files of clips have loaded, or been refused.
     is_ready: bool,
@@ -102,6 +118,8 @@ enum Topic {
     /// The settings, the body or its clips. The problem lasts until one of them changes.
     #[default]
     Settings,
+    /// The Stance setting names no stance. The problem lasts until that or the clips change.
+    Stance,
     /// The spare Clip Player has the problem.
     SparePlayer,
 }
@@ -111,6 +129,7 @@ struct AppliedSettings {
     /// The [`ClipFiles::edition`], which changes whenever the clip set does.
     edition: u32,
     motions: Motions,
+    stances: Vec<Stance>,
     /// Height and Height Leeway by their bits, so that a NaN equals itself, and is not applied
     /// again on every tick.
     size_bits: [u32; 2],
@@ -120,6 +139,8 @@ impl Default for Locomotion {
     fn default() -> Self {
         Self {
             motions: Motions::default().into(),
+            stance: String::new().into(),
+            stances: Vec::new().into(),
             height: 0.0.into(),
             height_leeway: 0.0.into(),
             ground: BitMask::all().without(LIMB_GROUP_BIT).into(),
@@ -142,7 +163,14 @@ impl Locomotion {
         self.state.airborne_override = airborne;
     }
 
-    /// Aims the upper body along a direction, as far as it can turn. `None` lowers the arms.
+    /// Sets Stance, and changes smoothly to its clips. `"crouch"` works on every humanoid, and `""` stands.
+    pub fn set_stance(&mut self, name: &str) {
+        if !text::is_same(&self.stance, name) {
+            self.stance.set_value_and_mark_modified(name.into());
+        }
+    }
+
+    /// Points the barrel of what the right hand holds along a direction, as far as the body can turn. `None` lowers the arms.
     pub fn set_aim(&mut self, direction: Option<Vec3>) {
         self.state.aim_direction = direction.and_then(math::direction);
     }
@@ -157,7 +185,7 @@ impl Locomotion {
         self.state.is_ready
     }
 
-    /// Each motion, with the name of the clip that it uses. It is empty until clips are chosen.
+    /// Each motion, with the name of the clip that it uses in the present stance. It is empty until clips are chosen.
     pub fn clips(&self) -> impl Iterator<Item = (Motion, &str)> {
         let chosen = self.state.chosen.as_deref();
         Motion::iter().filter_map(move |motion| Some((motion, chosen?.clips.name(motion))))
@@ -268,7 +296,7 @@ impl Locomotion {
                 player.drop_actions();
                 None
             }
-            Some(clip_set) => self.advance(tick.graph, character, clip_set, dt),
+            Some(clip_set) => self.advance(tick, character, clip_set, dt),
             None => None,
         };
         player.play_clips(tick, character, dt, layers);
@@ -278,19 +306,40 @@ impl Locomotion {
     /// Chooses the clips and sizes the body, if the clip set or the settings have changed.
     fn apply_settings(&mut self, tick: &mut Tick, character: Handle<Node>, files: &ClipFiles) {
         let size_bits = [self.height.to_bits(), self.height_leeway.to_bits()];
-        if let Some(applied) = &self.state.applied_settings
-            && applied.edition == files.edition()
-            && applied.size_bits == size_bits
-            && applied.motions.is_same(&self.motions)
-        {
-            return;
-        }
-        self.state.applied_settings = Some(AppliedSettings {
-            edition: files.edition(),
-            motions: (*self.motions).clone(),
-            size_bits,
+        let is_applied = self.state.applied_settings.as_ref().is_some_and(|applied| {
+            applied.edition == files.edition()
+                && applied.size_bits == size_bits
+                && applied.motions.is_same(&self.motions)
+                && applied.stances.len() == self.stances.len()
+                && applied
+                    .stances
+                    .iter()
+                    .zip(self.stances.iter())
+                    .all(|(a, b)| a.is_same(b))
         });
-        self.state.chosen = None;
+        if !is_applied {
+            self.state.applied_settings = Some(AppliedSettings {
+                edition: files.edition(),
+                motions: (*self.motions).clone(),
+                stances: (*self.stances).clone(),
+                size_bits,
+            });
+            self.choose_standing_clips(tick, character, files);
+        }
+        if !is_applied || !text::is_same(&self.state.applied_stance, &self.stance) {
+            self.state.applied_stance.clone_from(&self.stance);
+            self.take_stance(tick, character, files);
+        }
+    }
+
+    /// Chooses the clips that Motions asks for, sizes the body, and checks each of Stances.
+    fn choose_standing_clips(
+        &mut self,
+        tick: &mut Tick,
+        character: Handle<Node>,
+        files: &ClipFiles,
+    ) {
+        self.state.standing = None;
         self.state.problems.mend(Topic::Settings);
 
         let Some(clip_set) = files.clip_set() else {
@@ -300,38 +349,91 @@ impl Locomotion {
             self.state.problems.check(search);
             return;
         };
-        let choice = self.choose_clips(clip_set, tick.graph[character].name());
-        let Some(chosen) = self.state.problems.check(choice) else {
+        let choice = ChosenClips::standing(clip_set, &self.motions).map_err(|reason| {
+            let message = format!(
+                "it is no humanoid, so Locomotion cannot move it: {reason}. Set its roles in a Humanoid Map."
+            );
+            Problem::new(ProblemKind::NotHumanoid, tick.graph[character].name(), message)
+        });
+        let Some(standing) = self.state.problems.check(choice) else {
             return;
         };
         // A clip that is missing may be in a file that is still loading.
         if files.is_ready() {
-            for refusal in &chosen.refusals {
-                let problem = tick.bad_setting(character, refusal);
-                self.state.problems.report(problem);
+            let mut faults = standing.refusals.clone();
+            for stance in self.stances.iter() {
+                match self.clips_of_stance(&standing, clip_set, &stance.name) {
+                    Ok(_) if stance::is_standing(&stance.name) => faults.push(format!(
+                        "one of its Stances is called \"{}\", which means standing. Rename it, or set its clips under Motions.",
+                        stance.name
+                    )),
+                    Ok(chosen) => faults.extend_from_slice(&chosen.refusals),
+                    Err(fault) => faults.push(fault),
+                }
+            }
+            for fault in faults {
+                self.state
+                    .problems
+                    .report(tick.bad_setting(character, fault));
             }
         }
 
-        self.apply_height(tick, character, clip_set.host.root(), &chosen.clips.metrics);
+        self.apply_height(
+            tick,
+            character,
+            clip_set.host.root(),
+            &standing.clips.metrics,
+        );
         // A new body or size moves the feet, which must not be measured as a velocity.
         self.state.tracker = MovementTracker::default();
-        self.state.chosen = Some(chosen);
+        self.state.standing = Some(standing);
     }
 
-    /// Chooses a clip for each motion, as the Motions setting asks. It fails if the body is no
-    /// humanoid.
-    fn choose_clips(
+    /// Changes to the clips of Stance, or to the standing ones if there is no such stance.
+    fn take_stance(&mut self, tick: &Tick, character: Handle<Node>, files: &ClipFiles) {
+        self.state.problems.mend(Topic::Stance);
+        let mut chosen = self.state.standing.clone();
+        if let Some(standing) = &chosen
+            && let Some(clip_set) = files.clip_set()
+        {
+            match self.clips_of_stance(standing, clip_set, &self.stance) {
+                Ok(of_stance) => chosen = Some(of_stance),
+                Err(fault) if files.is_ready() => {
+                    self.state
+                        .problems
+                        .report_on(Topic::Stance, tick.bad_setting(character, fault));
+                }
+                Err(_) => {}
+            }
+        }
+        if chosen.as_ref().map(Arc::as_ptr) != self.state.chosen.as_ref().map(Arc::as_ptr) {
+            self.state.gait.change_clips();
+        }
+        self.state.chosen = chosen;
+    }
+
+    /// The clips of the stance with this name, whether or not Stances lists it. The error is for the user.
+    fn clips_of_stance(
         &self,
+        standing: &Arc<ChosenClips>,
         clip_set: &ClipSet,
-        character_name: &str,
-    ) -> Result<Arc<ChosenClips>, Problem> {
-        let names = self.motions.names().map(String::from).to_vec();
-        ChosenClips::of(clip_set, names).map_err(|reason| {
-            let message = format!(
-                "it is no humanoid, so Locomotion cannot move it: {reason}. Set its roles in a Humanoid Map."
-            );
-            Problem::new(ProblemKind::NotHumanoid, character_name, message)
-        })
+        name: &str,
+    ) -> Result<Arc<ChosenClips>, String> {
+        if stance::is_standing(name) {
+            return Ok(standing.clone());
+        }
+        let unlisted = Stance::named(name);
+        let mut listed = self.stances.iter();
+        let stance = listed
+            .find(|stance| names::key(&stance.name) == names::key(name))
+            .unwrap_or(&unlisted);
+        standing
+            .for_stance(clip_set, &stance.name, &stance.motions)
+            .map_err(|reason| {
+                format!(
+                    "it has no stance \"{name}\": {reason}. Name the stance's clips under Stances."
+                )
+            })
     }
 
     /// Fits `model` to Height and Height Leeway, or reports that they are out of range.
@@ -359,11 +461,12 @@ impl Locomotion {
     /// while it has no clips to move with.
     fn advance(
         &mut self,
-        graph: &Graph,
+        tick: &Tick,
         character: Handle<Node>,
         clip_set: &ClipSet,
         dt: f32,
     ) -> Option<LocomotionLayers> {
+        let graph = &*tick.graph;
         let state = &mut *self.state;
         let clips = &state.chosen.as_ref()?.clips;
 
@@ -385,6 +488,10 @@ impl Locomotion {
             velocity: to_upright(state.tracker.velocity).unwrap_or_default(),
             is_airborne: state.airborne_override.unwrap_or(state.tracker.is_airborne),
             aim: state.aim_direction.and_then(to_upright),
+            item: tick
+                .shared
+                .wielded_by(&clip_set.host)
+                .map(|wielded| &*wielded.item),
         };
 
         let mut output = state.gait.advance(clips, &movement, dt);

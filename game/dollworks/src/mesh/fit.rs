@@ -153,6 +153,12 @@ pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, P
     rig.map(|rig| (*rig).clone())
 }
 
+/// The problem of an item that is to be put away, though no hand holds it. It is shown as usual.
+pub(crate) fn not_in_hand(name: &str) -> Problem {
+    let message = "it is in no hand of a humanoid, so it cannot be put away. Draw it, or set its slot's Bone to a hand.";
+    Problem::new(ProblemKind::BadSetting, name, message)
+}
+
 /// Returns a problem if a rigid item ends up far from its bone. The item is shown all the same.
 pub(super) fn far_from_bone(host: &Rig, fit: &Fit, name: &str) -> Option<Problem> {
     let held = fit.held.as_ref()?;

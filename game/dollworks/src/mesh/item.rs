@@ -93,6 +93,8 @@ pub(super) struct FittedItem {
     pub bones_to_hide: Vec<usize>,
     /// The error for the first name under Hides that the rig lacks.
     pub hides_error: Option<String>,
+    /// Whether it was to be put away, and could not be.
+    pub has_no_holster: bool,
     /// Where its bones go on the rig.
     pub fit: Arc<Fit>,
     /// The chains of bones that it brings, with its Springs and its Clip applied.
@@ -150,6 +152,7 @@ impl LoadedItem {
         plan::mark_skin(&mut meshes, &settings.skin_materials)
             .map_err(|reason| self.bad_setting(reason))?;
         let (hides, hides_error) = cover::resolve_hides(rig, &settings.names_to_hide);
+        let is_put_away = fit.held.as_ref().is_some_and(|held| held.is_put_away);
         let can_be_tailored = settings.tailor && fit.is_skinned;
 
         Ok(FittedItem {
@@ -159,6 +162,7 @@ impl LoadedItem {
             can_be_tailored,
             bones_to_hide: hides,
             hides_error,
+            has_no_holster: self.hold.holster.is_some() && !is_put_away,
             fit,
             chains,
             spring_problems,

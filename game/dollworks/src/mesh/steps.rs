@@ -299,6 +299,9 @@ pub(super) fn item_problems(rig: &Rig, items: &[PreparedItem]) -> Vec<Problem> {
     for prepared in items {
         let fitted = &prepared.item.fitted;
         problems.extend(fit::far_from_bone(rig, &fitted.fit, &fitted.settings.name));
+        if fitted.has_no_holster {
+            problems.push(fit::not_in_hand(&fitted.settings.name));
+        }
     }
     for prepared in items {
         problems.extend_from_slice(&prepared.item.fitted.spring_problems);

@@ -1,15 +1,18 @@
-//! Plays the blend shapes (morph targets) that clips key, and restores their weights once no clip
-//! keys them any more.
+//! Plays the blend shapes (morph targets) of clips and of the face, and restores their weights once
+//! nothing moves them any more.
 //!
 //! A layer is one clip at one time, with the weight by which it is blended over the layers below.
 
 use crate::skeleton::Skeleton;
-use dollworks_core::animation::{Layer, Part};
+use dollworks_core::animation::{Layer, Part, Playback};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     scene::{graph::Graph, mesh::Mesh, node::Node},
 };
+
+/// The engine's weights are in percent.
+const FULL_WEIGHT: f32 = 100.0;
 
 /// The blend shapes that clips control at present. The caller keeps it from one tick to the next.
 pub(super) type MovedShapes = Vec<MovedShape>;
@@ -42,22 +45,39 @@ impl BlendedWeight {
     }
 }
 
-/// Blends the shape weights of `layers`, the lowest layer first, and writes them to the meshes.
+/// Blends the shape weights of the layers, the lowest first, and then those of the face. It writes them to
+/// the meshes.
 ///
 /// A shape joins `moved` when a layer first keys it. Once no layer does, it gets its original
 /// weight back and leaves the list.
 pub(super) fn move_shapes(
     graph: &mut Graph,
     skeleton: &Skeleton,
-    layers: &[Layer],
+    playback: Option<&Playback>,
     moved: &mut MovedShapes,
 ) {
     let mut blended: Vec<BlendedWeight> = moved
         .iter()
         .map(|entry| BlendedWeight::unkeyed(entry.original_weight))
         .collect();
-    for layer in layers {
-        blend_layer(graph, skeleton, layer, moved, &mut blended);
+    if let Some(playback) = playback {
+        for layer in playback.visible_layers() {
+            blend_layer(graph, skeleton, layer, moved, &mut blended);
+        }
+        for face_shape in &playback.face_shapes {
+            if let Some(index) = find_or_add(
+                graph,
+                skeleton,
+                face_shape.mesh,
+                face_shape.shape,
+                moved,
+                &mut blended,
+            ) {
+                let result = &mut blended[index];
+                result.weight += (FULL_WEIGHT - result.weight) * face_shape.weight;
+                result.is_keyed = true;
+            }
+        }
     }
 
     let mut kept_count = 0;
@@ -93,23 +113,8 @@ fn blend_layer(
     }
 
     for (mesh, shape, keyed_weight) in layer.clip.blend_shape_weights_at(layer.time) {
-        let Some(current_weight) = read_weight(graph, skeleton.nodes[mesh], shape) else {
+        let Some(index) = find_or_add(graph, skeleton, mesh, shape, moved, blended) else {
             continue;
-        };
-        let known_index = moved
-            .iter()
-            .position(|entry| entry.mesh == mesh && entry.shape == shape);
-        let index = match known_index {
-            Some(index) => index,
-            None => {
-                moved.push(MovedShape {
-                    mesh,
-                    shape,
-                    original_weight: current_weight,
-                });
-                blended.push(BlendedWeight::unkeyed(current_weight));
-                moved.len() - 1
-            }
         };
 
         let weight_below = match lower_layers.get(index) {
@@ -121,6 +126,31 @@ fn blend_layer(
             is_keyed: true,
         };
     }
+}
+
+/// The index of a shape in `moved` and in `blended`, to both of which it is added if it is new. `None` if
+/// there is no such mesh or shape.
+fn find_or_add(
+    graph: &Graph,
+    skeleton: &Skeleton,
+    mesh: usize,
+    shape: usize,
+    moved: &mut MovedShapes,
+    blended: &mut Vec<BlendedWeight>,
+) -> Option<usize> {
+    let original_weight = read_weight(graph, skeleton.nodes[mesh], shape)?;
+    let known = moved
+        .iter()
+        .position(|entry| entry.mesh == mesh && entry.shape == shape);
+    if known.is_none() {
+        moved.push(MovedShape {
+            mesh,
+            shape,
+            original_weight,
+        });
+        blended.push(BlendedWeight::unkeyed(original_weight));
+    }
+    Some(known.unwrap_or(moved.len() - 1))
 }
 
 /// The weight of a mesh's blend shape. `None` if there is no such mesh or shape.

@@ -3,7 +3,7 @@
 //! The host is the skeleton that plays the clips. A packed body is one whose bone nodes a Crowd
 //! Budget has taken out of the graph.
 
-use super::{clip_player::Topic, clip_set::ClipSet, clips};
+use super::{clip_player::Topic, clip_set::ClipSet, clip_source::ClipOrigin, clips};
 use crate::{
     character::{Tick, bones},
     import,
@@ -138,11 +138,14 @@ impl ClipFiles {
             };
             let is_listed = index < listed_count;
             if let Some(clip_set) = &mut self.clip_set {
-                // A listed file's clips hide those of the same names in the set.
-                let goes_first = is_listed;
+                let origin = if is_listed {
+                    ClipOrigin::Listed
+                } else {
+                    ClipOrigin::Beside
+                };
                 // The error is ignored: `add_clips` below reports it for a listed file, and an
                 // unlisted one may well have no clips.
-                clip_set.add(&file, &path, goes_first).ok();
+                clip_set.add(&file, &path, origin).ok();
             }
             if is_listed && !self.in_engine_player.contains(&file) {
                 let added = host
@@ -152,6 +155,11 @@ impl ClipFiles {
                     self.in_engine_player.push(file);
                 }
             }
+        }
+        if let Some(clip_set) = &mut self.clip_set
+            && listed_count > 0
+        {
+            clip_set.keep_body_file(tick.graph);
         }
         true
     }

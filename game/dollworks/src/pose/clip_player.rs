@@ -14,15 +14,17 @@ use super::{
     clip_summary::ClipSummary,
     clips,
     engine_tracks::EngineTracks,
+    face::Face,
     footstep::{self, Footstep},
     limp,
-    play::Play,
+    play::{DEFAULT_FADE_SECONDS, Play},
     root_mover::RootMover,
     runner,
     standing::Standing,
 };
 use crate::{
     character::{Stage, Tick, bones, system},
+    math::{self, Vec3},
     problem::{Problem, Problems},
     ragdoll::blows::{Blows, MeleeHit},
     runtime::Runtime,
@@ -51,8 +53,8 @@ use fyrox::{
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 
-/// Plays clips by name: the character's own, those of other files, and the library's. Put it on the
-/// character.
+/// Plays clips by name: the character's own, those of other files, and the library's. It also moves the
+/// face. Put it on the character.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a107")]
 #[visit(optional)]
@@ -76,6 +78,8 @@ pub struct ClipPlayer {
     pub in_step: InheritableVariable<bool>,
     /// Events of your own in its clips. They go by the clips' names, so they hold for every body.
     pub marks: InheritableVariable<Vec<ClipMark>>,
+    /// Whether its face blinks, if it has a blend shape for that.
+    pub blinks: InheritableVariable<bool>,
     // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
@@ -94,6 +98,8 @@ pub(crate) enum Topic {
     Play,
     /// One of its Marks. The problem lasts until those or the clips change.
     Marks,
+    /// An expression that its face lacks. The problem lasts until that is cleared, or the body changes.
+    Expression,
 }
 
 /// The run-time state of a [`ClipPlayer`], which is not saved.
@@ -119,6 +125,9 @@ struct ClipState {
     has_new_play: bool,
     /// The Marks that have been checked against the present clips.
     checked_marks: Vec<ClipMark>,
+    /// The seconds for which its clips have played.
+    clock_seconds: f64,
+    face: Face,
     blows: Blows,
     root_mover: RootMover,
     /// The root motion of the last tick.
@@ -154,11 +163,12 @@ impl Default for ClipPlayer {
         Self {
             files: Vec::new().into(),
             clip: String::new().into(),
-            fade: 0.0.into(),
+            fade: DEFAULT_FADE_SECONDS.into(),
             speed: 1.0.into(),
             once: false.into(),
             in_step: false.into(),
             marks: Vec::new().into(),
+            blinks: true.into(),
             state: Runtime::default(),
         }
     }
@@ -233,6 +243,28 @@ impl ClipPlayer {
             .mixer
             .playing()
             .any(|playing| playing == clip || names::key(playing) == names::key(clip))
+    }
+
+    /// Has a humanoid look at a point in the world with its eyes, its head and its spine, until this is called
+    /// again. `None` gives them back to the clips.
+    pub fn look_at(&mut self, point: Option<Vec3>) {
+        self.state.face.gaze_point = point.filter(math::is_finite);
+    }
+
+    /// Fades an expression to a weight from 0 to 1. It takes a standard name such as `"happy"`, or that of a
+    /// blend shape. The other expressions stay as they are.
+    pub fn set_expression(&mut self, name: &str, weight: f32) {
+        self.state.face.set_expression(name, weight);
+    }
+
+    /// Fades out every expression.
+    pub fn clear_expressions(&mut self) {
+        self.state.face.clear_expressions();
+    }
+
+    /// The expressions that its face has now.
+    pub fn expressions(&self) -> Vec<String> {
+        self.state.face.names()
     }
 
     /// Whether all of its files have loaded, or been refused.
@@ -365,6 +397,17 @@ impl ClipPlayer {
             // The mixer looks each clip up again, and keeps its playheads and fades.
             state.mixer.forget_clips();
             state.is_ready_unannounced = state.files.is_ready();
+            if let Some(clip_set) = state.files.clip_set() {
+                state.face.follow_body(tick.graph, character, clip_set);
+            }
+        }
+        if let Some(faults) = state.face.look_up_expressions() {
+            state.problems.mend(Topic::Expression);
+            for fault in faults {
+                state
+                    .problems
+                    .report_on(Topic::Expression, tick.bad_setting(character, fault));
+            }
         }
         if (has_new_clips || state.checked_marks != *self.marks)
             && state.files.is_ready()
@@ -433,8 +476,9 @@ impl ClipPlayer {
         };
 
         let is_loading = !state.files.is_ready();
-        // With no gait under the mixer, its first Clip needs no fade.
-        let is_bare = locomotion.is_none();
+        // A first Clip needs no fade if no gait has been seen under it.
+        let is_bare = locomotion.is_none() || state.clock_seconds == 0.0;
+        state.clock_seconds += f64::from(dt);
         let failures = state.mixer.find_clips(
             &clip_set.host.rig,
             |name| find_marked(clip_set, &self.marks, name),
@@ -458,6 +502,9 @@ impl ClipPlayer {
         }
         let root_step = state.mixer.advance(dt);
 
+        let get_up_weight = locomotion
+            .as_ref()
+            .map_or(0.0, |locomotion| locomotion.output.get_up_weight);
         let ground = locomotion.as_ref().map(|locomotion| locomotion.ground);
         let mut footfalls = send_mixer_events(tick, character, &mut state.mixer, &mut state.blows);
         if state.blows.has_swings() {
@@ -482,12 +529,25 @@ impl ClipPlayer {
             footstep::announce(tick, &standing(tick.graph), footfall);
         }
 
-        let playback = stack_layers(
+        let mut playback = stack_layers(
             &clip_set.host.rig,
             &state.mixer,
             locomotion.map(|locomotion| locomotion.output),
         );
-        if !playback.layers.is_empty() {
+        playback.clock.seconds = state.clock_seconds;
+        playback.wielded = (tick.shared.wielded_by(&clip_set.host))
+            .filter(|wielded| wielded.both_hands_weight > 0.0)
+            .cloned();
+        state
+            .face
+            .advance(tick, clip_set, *self.blinks, dt, &mut playback, || {
+                // A clip on the whole body, such as a roll, needs the head.
+                (1.0 - get_up_weight) * (1.0 - state.mixer.coverage(Lane::Action))
+            });
+        if playback.gaze.is_some() || playback.wielded.is_some() {
+            playback.metrics.clone_from(&clip_set.metrics);
+        }
+        if !playback.is_empty() {
             runner::with_pipeline(
                 tick.graph,
                 tick.shared,

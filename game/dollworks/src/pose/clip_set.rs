@@ -9,7 +9,8 @@
 use super::{
     baking,
     clip::{Clip, MadeFor},
-    clips::{CLIPS, ClipList, clip_name_from_path, find_player, no_such_clip, retargeted_clips},
+    clip_source::{ClipOrigin, ClipSource},
+    clips::{CLIPS, ClipList, find_player, no_such_clip, retargeted_clips},
     transforms,
 };
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     skeleton::{Skeleton, origin},
 };
 use dollworks_core::{
-    animation::{BakedClip, ClipAnalysis, HumanoidMetrics, LocalPose, Motion, Pose, motion},
+    animation::{BakedClip, ClipAnalysis, HumanoidMetrics, LocalPose, Motion, Pose},
     ragdoll::Guide,
     rig::names,
 };
@@ -40,57 +41,15 @@ use strum::IntoEnumIterator;
 /// The name by which messages call the library.
 const LIBRARY_FILE: &str = "clips.glb";
 
+/// A name that starts with this is looked for only in the library, as in `library:roll`.
+const LIBRARY_PREFIX: &str = "library:";
+
 /// The model that holds the library's clips. It is compiled into the program, so that it needs no
 /// file in a game's data, and an upgrade of Dollworks brings the new clips.
 static LIBRARY: LazyLock<UntypedResource> = LazyLock::new(|| {
     let model = import::built_in(LIBRARY_FILE, include_bytes!("../../clips.glb"));
     ModelResource::new_embedded(model).into_untyped()
 });
-
-/// The clips that a set has from one place: the host's animation player, a file or the library.
-#[derive(Clone)]
-pub(crate) struct ClipSource {
-    list: Arc<ClipList>,
-    /// For a file with only one clip: the name that the clip takes from the file.
-    name_override: Option<String>,
-}
-
-impl ClipSource {
-    /// Each clip, with the name by which it is played.
-    pub fn named_clips(&self) -> impl Iterator<Item = (&str, &Clip)> + Clone {
-        self.list.clips.iter().map(|clip| {
-            let name = self
-                .name_override
-                .as_deref()
-                .unwrap_or(clip.animation.name());
-            (name, clip)
-        })
-    }
-
-    /// The names by which its clips are played.
-    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.named_clips().map(|(name, _)| name)
-    }
-
-    /// The clip of exactly this name, or else the first whose name is another spelling of it.
-    fn find(&self, wanted: &str) -> Option<(&str, &Clip)> {
-        if let Some(exact) = self.named_clips().find(|&(name, _)| name == wanted) {
-            return Some(exact);
-        }
-        let wanted_key = names::key(wanted);
-        self.named_clips()
-            .find(|&(name, _)| names::key(name) == wanted_key)
-    }
-
-    /// How well the best of its clips' names suits the motion `wanted`, if any does. Lower is better.
-    fn best_rank_for(&self, wanted: Motion) -> Option<usize> {
-        // Words that all the names have, such as the character's name, are ignored in the match.
-        let shared_words = motion::shared_words(self.names());
-        self.names()
-            .filter_map(|name| wanted.rank(name, &shared_words))
-            .min()
-    }
-}
 
 /// The clips of one body. The clips themselves are cached, and shared by all bodies of that rig.
 #[derive(Clone)]
@@ -102,6 +61,8 @@ pub(crate) struct ClipSet {
     /// The host's animation player and the added files, in the order in which a name is looked up.
     /// The library is not listed, and comes after all of them.
     pub(crate) sources: Vec<ClipSource>,
+    /// The clips of the host's own file, if a listed file may have replaced some of them in its animation player.
+    pub(crate) body_file: Option<ClipSource>,
 }
 
 impl ClipSet {
@@ -118,7 +79,7 @@ impl ClipSet {
                 .iter()
                 .map(|&animation| Clip::of_host(animation, &host))
                 .collect();
-            ClipList::new(clips)
+            ClipList::new(clips, &host.rig)
         });
 
         let metrics = HumanoidMetrics::of(&host.rig, || {
@@ -129,34 +90,53 @@ impl ClipSet {
         });
         Self {
             metrics,
-            sources: vec![ClipSource {
-                list,
-                name_override: None,
-            }],
+            sources: vec![ClipSource::new(list, ClipOrigin::Host)],
+            body_file: None,
             host,
         }
     }
 
-    /// Adds a loaded file's clips, retargeted to the host. With `goes_first`, they hide clips of
-    /// the same names that the set has already. Otherwise those hide them.
+    /// Adds a loaded file's clips, retargeted to the host. Those of a listed file hide clips of
+    /// the same names that the set has already. Those of any other are hidden by them.
     pub fn add(
         &mut self,
         file: &ModelResource,
         path: &Path,
-        goes_first: bool,
+        origin: ClipOrigin,
     ) -> Result<(), Problem> {
         let list = retargeted_clips(&self.host.rig, file, path)?;
-        let name_override = (list.clips.len() == 1).then(|| clip_name_from_path(path));
-        let source = ClipSource {
-            list,
-            name_override,
-        };
-        if goes_first {
+        let source = ClipSource::of_file(list, origin, path);
+        if origin == ClipOrigin::Listed {
             self.sources.insert(0, source);
         } else {
             self.sources.push(source);
         }
         Ok(())
+    }
+
+    /// Reads the clips of the host's own file, if a listed file has a clip of the same name as one of them.
+    pub fn keep_body_file(&mut self, graph: &Graph) {
+        let Some(model) = self.host.model(graph) else {
+            return;
+        };
+        let listed = self
+            .sources
+            .iter()
+            .filter(|source| source.origin == ClipOrigin::Listed);
+        let is_any_replaced = model.data_ref().as_loaded_ref().is_some_and(|model| {
+            let file_graph = &model.get_scene().graph;
+            find_player(file_graph, file_graph.get_root()).is_some_and(|player| {
+                let clips = file_graph[player].animations();
+                listed
+                    .flat_map(ClipSource::names)
+                    .any(|name| clips.iter().any(|clip| clip.name() == name))
+            })
+        });
+        // The path would only name the file in an error, and such a file is passed over.
+        if is_any_replaced && let Ok(list) = retargeted_clips(&self.host.rig, &model, Path::new(""))
+        {
+            self.body_file = Some(ClipSource::new(list, ClipOrigin::Host));
+        }
     }
 
     /// The built-in clips, retargeted to the host. `None` if that is no humanoid, and an error if they
@@ -167,10 +147,7 @@ impl ClipSet {
             return Ok(None);
         };
         match retargeted_clips(&self.host.rig, &file, Path::new(LIBRARY_FILE)) {
-            Ok(list) => Ok(Some(ClipSource {
-                list,
-                name_override: None,
-            })),
+            Ok(list) => Ok(Some(ClipSource::new(list, ClipOrigin::Library))),
             Err(problem) => Err(format!(
                 "the clip library cannot be used: {}",
                 problem.message
@@ -244,7 +221,8 @@ impl ClipSet {
         let source_ids: Vec<_> = self
             .sources
             .iter()
-            .map(|source| (source.list.id, &source.name_override))
+            .chain(&self.body_file)
+            .map(ClipSource::id)
             .collect();
         fyrox::fxhash::hash64(&source_ids)
     }
@@ -282,8 +260,11 @@ impl ClipSet {
     /// Calls `read` with the clip of this name from the first source that has one, and with the name
     /// as that source spells it.
     fn with_clip<T>(&self, name: &str, read: impl Fn(&str, &Clip) -> T) -> Result<T, String> {
+        let is_for_library = name.starts_with(LIBRARY_PREFIX);
         for source in self.sources_and_library() {
-            if let Some((full_name, clip)) = source.find(name) {
+            if (!is_for_library || source.origin == ClipOrigin::Library)
+                && let Some((full_name, clip)) = source.find(name)
+            {
                 return Ok(read(full_name, clip));
             }
         }
@@ -340,10 +321,9 @@ pub fn missing_clips(
     files: &[(ModelResource, PathBuf)],
 ) -> Vec<Animation> {
     let mut clip_set = ClipSet::new(graph, host.clone());
-    let host_clip_count = clip_set.sources[0].list.clips.len();
-    let goes_first = false;
+    let host_clip_count = clip_set.sources[0].names().count();
     for (file, path) in files {
-        _ = clip_set.add(file, path, goes_first);
+        _ = clip_set.add(file, path, ClipOrigin::Beside);
     }
 
     // The host's own clips are the first of the names.

@@ -10,7 +10,11 @@ use fyrox::{
     core::pool::Handle,
     scene::{graph::Graph, node::Node},
 };
-use std::fmt::{self, Display};
+use std::{
+    collections::BTreeMap,
+    fmt::{self, Display},
+    ops::Range,
+};
 
 /// What a clip does on one body. Its text form has a line for its travel, and one for each event.
 #[derive(Clone, Debug)]
@@ -20,7 +24,21 @@ pub struct ClipSummary {
     pub travel: Vec3,
     /// How far it turns the character to its left, in degrees from -180 to 180.
     pub turn_degrees: f32,
+    /// Its length, in seconds.
+    pub seconds: f32,
     timeline: Timeline,
+}
+
+/// All the events of one name in a clip. Times are in seconds.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct EventTrack {
+    /// The name of its signals and ranges, or the foot whose steps they are.
+    pub name: String,
+    /// When each of its signals or footsteps comes.
+    pub signals: Vec<f32>,
+    /// When each of its ranges begins and ends.
+    pub ranges: Vec<Range<f32>>,
 }
 
 impl ClipSummary {
@@ -32,6 +50,29 @@ impl ClipSummary {
             marks: Vec::new(),
         };
         Some(Self::new(graph, &clip_set, found))
+    }
+
+    /// Its events, by their names.
+    pub fn tracks(&self) -> Vec<EventTrack> {
+        let mut tracks = BTreeMap::<String, EventTrack>::new();
+        for timed in self.timeline.cues() {
+            let name = match &timed.cue {
+                Cue::Signal(name) | Cue::RangeStart(name) | Cue::RangeEnd(name) => name.clone(),
+                Cue::Footstep(footfall) => format!("footstep, {}", footstep::foot_of(*footfall)),
+            };
+            let track = tracks.entry(name.clone()).or_default();
+            track.name = name;
+            match &timed.cue {
+                Cue::Signal(_) | Cue::Footstep(_) => track.signals.push(timed.time),
+                Cue::RangeStart(_) => track.ranges.push(timed.time..self.seconds),
+                Cue::RangeEnd(_) => {
+                    if let Some(range) = track.ranges.last_mut() {
+                        range.end = timed.time;
+                    }
+                }
+            }
+        }
+        tracks.into_values().collect()
     }
 
     pub(super) fn new(graph: &Graph, clip_set: &ClipSet, found: FoundClip) -> Self {
@@ -47,6 +88,7 @@ impl ClipSummary {
         Self {
             travel: whole_way.translation.vector * math::scale(&clip_set.upright_to_world(graph)),
             turn_degrees: whole_way.rotation.scaled_axis().y.to_degrees(),
+            seconds: analysis.clip.duration_seconds(),
             timeline: Timeline::new(&analysis, marks, extracts_path),
         }
     }

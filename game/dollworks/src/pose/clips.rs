@@ -181,14 +181,17 @@ pub(crate) struct ClipList {
     pub id: Uuid,
     /// The clips, in the order of their file or player.
     pub clips: Vec<Clip>,
+    /// The [`Rig::leg_fraction`] of the body that they were made for.
+    pub leg_fraction: Option<f32>,
 }
 
 impl ClipList {
-    /// Makes a list with a new id.
-    pub(super) fn new(clips: Vec<Clip>) -> Self {
+    /// Makes a list with a new id, of clips that were made for this rig.
+    pub(super) fn new(clips: Vec<Clip>, made_for: &Rig) -> Self {
         Self {
             id: Uuid::new_v4(),
             clips,
+            leg_fraction: made_for.leg_fraction(),
         }
     }
 }
@@ -225,7 +228,7 @@ pub(super) fn retargeted_clips(
     let cache_key = (host.id, source.rig.id, root_instance_id);
     CLIPS
         .get(cache_key, || {
-            retarget(host, graph, &source, path).map(ClipList::new)
+            retarget(host, graph, &source, path).map(|clips| ClipList::new(clips, &source.rig))
         })
         .map_err(|reason| problem(ProblemKind::BonesDoNotMatch, reason))
 }

@@ -5,7 +5,7 @@
 
 use super::stages::StageInput;
 use crate::math::Mat4;
-use dollworks_core::animation::{FootIk, Pose};
+use dollworks_core::animation::{PlaybackState, Pose};
 use fyrox::scene::graph::Graph;
 use std::collections::VecDeque;
 
@@ -67,15 +67,11 @@ impl MissedSteps {
         self.ticks.clear();
     }
 
-    /// Returns the state that foot IK would have after these ticks. `source` is the pose before
-    /// any stage.
-    pub fn replay(&self, graph: &Graph, source: &Pose) -> FootIk {
-        let mut foot_ik = FootIk::default();
+    /// Takes `state` through these ticks. `source` is the pose before any stage.
+    pub fn replay(&self, graph: &Graph, source: &Pose, state: &mut PlaybackState) {
         for tick in &self.ticks {
             let mut pose = source.clone().with_root(tick.root_to_world);
-            tick.input
-                .apply(graph, &mut pose, &mut foot_ik, tick.number);
+            tick.input.apply(graph, &mut pose, state, tick.number);
         }
-        foot_ik
     }
 }

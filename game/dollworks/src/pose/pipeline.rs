@@ -24,7 +24,7 @@ use crate::{
     skeleton::Skeleton,
 };
 use dollworks_core::{
-    animation::{FootIk, LocalPose, Playback, Pose, constraints},
+    animation::{FootIk, LocalPose, Playback, PlaybackState, Pose, constraints},
     ragdoll::Reaction,
 };
 use fyrox::{
@@ -53,8 +53,8 @@ pub(crate) struct Pipeline {
     /// Whether the last tick had an edit. Even one that moves no bone must keep the pipeline alive,
     /// or a new pipeline would log the edit's error again on each tick.
     was_edited: bool,
-    /// What foot IK remembers between runs.
-    foot_ik_state: FootIk,
+    /// What foot IK and inertialisation remember between runs.
+    playback_state: PlaybackState,
     /// The blend shapes that the clips have changed.
     moved_shapes: MovedShapes,
     /// The tick of the last run.
@@ -96,7 +96,7 @@ impl Pipeline {
             physics: None,
             has_new_input: false,
             was_edited: false,
-            foot_ik_state: FootIk::default(),
+            playback_state: PlaybackState::default(),
             moved_shapes: MovedShapes::default(),
             last_run: None,
             lod: LodState {
@@ -137,7 +137,7 @@ impl Pipeline {
         self.lod.skipped_input = None;
         self.lod.missed_steps.clear();
         self.lod.run_count = 0;
-        self.foot_ik_state = FootIk::default();
+        self.playback_state = PlaybackState::default();
         self.moved_shapes = MovedShapes::default();
         self.set_physics(None);
     }
@@ -246,13 +246,13 @@ impl Pipeline {
         self.lod.has_other_writer = has_other_writer;
         let source = pose.locals().to_vec();
 
-        // The visible layers are those that no layer above hides.
-        let layers = self
-            .input
-            .playback
-            .as_ref()
-            .map_or(&[][..], Playback::visible_layers);
-        blend_shapes::move_shapes(graph, self.bones.skeleton(), layers, &mut self.moved_shapes);
+        let playback = self.input.playback.as_ref();
+        blend_shapes::move_shapes(
+            graph,
+            self.bones.skeleton(),
+            playback,
+            &mut self.moved_shapes,
+        );
         self.apply_stages(graph, &mut pose, tick);
         if let Some(physics) = &self.physics {
             physics.apply(&mut pose);
@@ -289,7 +289,7 @@ impl Pipeline {
         let can_pack = can_skip
             && choice.is_packed
             && !self.lod.has_other_writer
-            && self.input.playback.is_some();
+            && (self.input.playback.as_ref()).is_some_and(|playback| !playback.layers.is_empty());
         let was_packed = self.lod.packed_source.is_some();
         let is_packed = self.update_packing(tick, can_pack);
 
@@ -342,11 +342,14 @@ impl Pipeline {
             Some(source) => self.bones.pose_of(graph, source.clone()),
             None => self.bones.read(graph, all_bones).pose,
         };
-        let mut foot_ik = match feet {
-            Feet::Planted => self.lod.missed_steps.replay(graph, &pose),
-            Feet::AsAnimated => FootIk::default(),
+        let mut state = PlaybackState {
+            foot_ik: FootIk::default(),
+            inertia: self.playback_state.inertia.clone(),
         };
-        input.apply(graph, &mut pose, &mut foot_ik, self.lod.last_skipped?);
+        if feet == Feet::Planted {
+            self.lod.missed_steps.replay(graph, &pose, &mut state);
+        }
+        input.apply(graph, &mut pose, &mut state, self.lod.last_skipped?);
         Some(pose.all_in_world())
     }
 
@@ -405,7 +408,10 @@ impl Pipeline {
     /// Runs the stages before physics.
     fn apply_stages(&mut self, graph: &Graph, pose: &mut Pose, tick: u64) {
         self.catch_up_foot_ik();
-        for error in self.input.apply(graph, pose, &mut self.foot_ik_state, tick) {
+        for error in self
+            .input
+            .apply(graph, pose, &mut self.playback_state, tick)
+        {
             let name = graph
                 .try_get_node(self.character)
                 .map_or("", |node| node.name());
@@ -421,7 +427,7 @@ impl Pipeline {
         self.lod.missed_steps.clear();
         let seconds = std::mem::take(&mut self.lod.seconds_missed);
         if seconds > MAX_FOOT_IK_STEP_SECONDS {
-            self.foot_ik_state = FootIk::default();
+            self.playback_state.foot_ik = FootIk::default();
         } else if let Some(playback) = &mut self.input.playback
             && let Some(foot_ik) = &mut playback.foot_ik
         {

@@ -5,7 +5,7 @@ use dollworks_core::animation::{ClipRequest, Ending, Travel};
 use fyrox::script::ScriptMessagePayload;
 
 /// Long enough to hide the change of pose, and short enough for an action to feel immediate.
-const DEFAULT_FADE_SECONDS: f32 = 0.2;
+pub(super) const DEFAULT_FADE_SECONDS: f32 = 0.2;
 
 /// A clip, and how to play it. Sent as a message to a character, it starts the clip.
 #[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
@@ -66,6 +66,13 @@ impl Play {
         self
     }
 
+    /// Says whether the off hand stays on an item's second grip. By default it does in an attack, and in a clip
+    /// whose name has a word such as `2H`, `rifle` or `shoot`.
+    pub fn both_hands(mut self, keeps_hold: bool) -> Self {
+        self.request.keeps_both_hands = Some(keeps_hold);
+        self
+    }
+
     fn new(clip: &str, ending: Ending) -> Self {
         Self {
             request: ClipRequest {
@@ -77,6 +84,7 @@ impl Play {
                 start_fraction: 0.0,
                 travel: Travel::Followed,
                 faced_point: None,
+                keeps_both_hands: None,
             },
         }
     }

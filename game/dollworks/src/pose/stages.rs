@@ -5,7 +5,7 @@
 
 use crate::{math::Mat4, ray};
 use dollworks_core::{
-    animation::{FootIk, LocalPose, Playback, Pose},
+    animation::{LocalPose, Playback, PlaybackState, Pose},
     ragdoll::Reaction,
     rig::BoneKind,
 };
@@ -64,7 +64,7 @@ impl StageInput {
         &self,
         graph: &Graph,
         pose: &mut Pose,
-        feet: &mut FootIk,
+        playback_state: &mut PlaybackState,
         tick: u64,
     ) -> Vec<String> {
         if let Some(playback) = &self.playback {
@@ -78,7 +78,7 @@ impl StageInput {
                     InteractionGroups::new(BitMask::all(), ground?),
                 )
             };
-            playback.apply(pose, feet, &cast_ray, tick);
+            playback.apply(pose, playback_state, &cast_ray, tick);
         }
 
         let errors = self.apply_edits(pose);

@@ -4,7 +4,7 @@
 
 use super::{
     controller::RagdollController,
-    held_things::held_vertices,
+    held_things::{held_fits, held_vertices},
     scene_wide::{is_wall_between, mortals},
     shapes::LimbHit,
     sweeps::SweptPath,
@@ -17,13 +17,14 @@ use crate::{
 use dollworks_core::{
     animation::{HumanoidMetrics, StrikeId, Swing},
     ragdoll::{Capsule, Shot, StrikingShape},
-    rig::Role,
+    rig::{Fit, Role},
 };
 use fyrox::{
     core::pool::Handle,
     scene::{graph::Graph, node::Node},
     script::ScriptMessagePayload,
 };
+use std::sync::Arc;
 
 /// The mass behind a blow, in kilograms. It makes a punch a flinch, and a heavy cut a stumble.
 const BLOW_MASS: f32 = 5.0;
@@ -67,6 +68,8 @@ struct Strike {
     shapes: Vec<StrikingShape>,
     /// The id of the rig that those were made for. The body may change in the middle of a strike.
     rig_id: u64,
+    /// The items that were in its hands then. Those may change too.
+    fits: Vec<Arc<Fit>>,
     /// Those whom it has hit.
     victims: Vec<Handle<Node>>,
 }
@@ -136,9 +139,16 @@ impl Blows {
                 id,
                 shapes: Vec::new(),
                 rig_id: host.rig.id,
+                fits: Vec::new(),
                 victims: Vec::new(),
             });
-            if strike.shapes.is_empty() || strike.rig_id != host.rig.id {
+            let fits = held_fits(tick.graph, host);
+            let has_same_items = fits
+                .iter()
+                .map(Arc::as_ptr)
+                .eq(strike.fits.iter().map(Arc::as_ptr));
+            if strike.shapes.is_empty() || strike.rig_id != host.rig.id || !has_same_items {
+                strike.fits = fits.into();
                 // What the hands hold is found from their nodes.
                 bones::open(tick.graph, host);
                 strike.shapes = striking_shapes(tick.graph, clip_set, metrics, &pose, limb);
@@ -254,7 +264,12 @@ fn striking_shapes(
     }
     let mut shapes = Vec::new();
     for hand in [Role::LeftHand, Role::RightHand] {
-        let weapon = metrics.rig.humanoid.bone(hand).and_then(|bone| {
+        let set_by_designer = held_fits(graph, &clip_set.host)
+            .iter()
+            .filter_map(|fit| fit.held.as_ref()?.in_hand.as_deref())
+            .find_map(|item| StrikingShape::as_set(metrics, item).filter(|_| item.hand == hand));
+        let weapon = set_by_designer.or_else(|| {
+            let bone = metrics.rig.humanoid.bone(hand)?;
             StrikingShape::of_weapon(
                 metrics,
                 hand,

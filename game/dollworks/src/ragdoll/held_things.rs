@@ -176,7 +176,7 @@ fn vertices_under(graph: &Graph, hand: Handle<Node>) -> Vec<Vec3> {
 }
 
 /// The fit of each item that an Equipment Manager has put in the body's hands.
-fn held_fits<'a>(graph: &'a Graph, skeleton: &Skeleton) -> &'a [Arc<Fit>] {
+pub(super) fn held_fits<'a>(graph: &'a Graph, skeleton: &Skeleton) -> &'a [Arc<Fit>] {
     let manager = math::ancestors(graph, skeleton.root())
         .find_map(|node| graph[node].try_get_script::<EquipmentManager>());
     manager.map_or(&[], |manager| manager.fits_in_hands_of(skeleton))

@@ -24,7 +24,7 @@ pub use crate::{
         clip_mark::ClipMark,
         clip_player::ClipPlayer,
         clip_set::missing_clips,
-        clip_summary::ClipSummary,
+        clip_summary::{ClipSummary, EventTrack},
         clips::{NoSuchClip, add_clips, find_clip, find_player, play_only},
         footstep::Footstep,
         play::Play,

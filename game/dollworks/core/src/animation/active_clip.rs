@@ -8,8 +8,9 @@ use super::{
     baked_clip::{BakedClip, MIN_SECONDS},
     clip_request::{ClipRequest, Ending, Travel},
     footfalls::Footfall,
-    layers::{Layer, Part},
+    layers::{ArmUse, Layer, Part},
     mixer::Lane,
+    motion,
     root_path::RootPath,
     root_step::{Facing, RootStep, Warp},
     swing::{StrikeId, Swing},
@@ -96,6 +97,7 @@ pub(super) struct ResolvedClip {
     timeline: Timeline,
     pub part: Part,
     moves_legs: bool,
+    arms: ArmUse,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -129,8 +131,18 @@ impl ResolvedClip {
             Some(root_motion) if extracts_path => root_motion.in_place.clone(),
             _ => analysis.clip.clone(),
         };
+        let timeline = Timeline::new(&analysis, marks, extracts_path);
+        let keeps_both_hands = active.request.keeps_both_hands.unwrap_or_else(|| {
+            timeline.first_strike().is_some() || motion::suggests_both_hands(&active.request.clip)
+        });
+        let arms = match active.lane {
+            _ if keeps_both_hands => ArmUse::Gripping,
+            Lane::Setting => ArmUse::Carrying,
+            Lane::Action | Lane::Overlay => ArmUse::Free,
+        };
         Ok(Self {
-            timeline: Timeline::new(&analysis, marks, extracts_path),
+            timeline,
+            arms,
             analysis,
             shown,
             part,
@@ -521,6 +533,7 @@ impl ActiveClip {
             time: self.time?,
             weight: math::smoothstep(self.weight),
             part: resolved.part,
+            arms: resolved.arms,
         })
     }
 }

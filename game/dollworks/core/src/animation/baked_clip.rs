@@ -65,6 +65,32 @@ impl BakedClip {
         }
     }
 
+    /// A clip with a row for each of `times`. It keys each position and rotation that differs from `rest`.
+    pub(super) fn from_poses(rest: &Pose, times: &[f32], pose_at: impl Fn(f32) -> Pose) -> Self {
+        let poses: Vec<Pose> = times.iter().map(|&time| pose_at(time)).collect();
+        let value = |pose: &Pose, (bone, channel): (usize, Channel)| match channel {
+            Channel::Position => pose.locals[bone].position.push(0.0),
+            _ => pose.locals[bone].rotation.coords,
+        };
+
+        let mut columns = Vec::new();
+        for bone in 1..rest.locals.len() {
+            for column in [(bone, Channel::Position), (bone, Channel::Rotation)] {
+                if poses
+                    .iter()
+                    .any(|pose| value(pose, column) != value(rest, column))
+                {
+                    columns.push(column);
+                }
+            }
+        }
+        let values = poses
+            .iter()
+            .flat_map(|pose| columns.iter().map(move |&column| value(pose, column)))
+            .collect();
+        Self::new(columns, times.into(), values)
+    }
+
     /// Each bone and channel that it keys, with the time and the value of each key. Keys that
     /// linear interpolation would nearly reproduce are left out.
     pub fn curves(&self) -> impl Iterator<Item = (usize, Channel, Vec<(f32, Vector4<f32>)>)> {

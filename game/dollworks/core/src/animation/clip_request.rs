@@ -24,6 +24,8 @@ pub struct ClipRequest {
     pub travel: Travel,
     /// A point of the world that the character turns toward as it begins.
     pub faced_point: Option<Vec3>,
+    /// Whether the off hand stays on a second grip. `None` leaves that to the clip's name and its strikes.
+    pub keeps_both_hands: Option<bool>,
 }
 
 impl ClipRequest {

@@ -42,6 +42,7 @@ fn start(mixer: &mut Mixer, rig: &Rig, clip: &str, ending: Ending, speed: f32) {
         start_fraction: 0.0,
         travel: Travel::Followed,
         faced_point: None,
+        keeps_both_hands: None,
     };
     let (is_setting, loading, is_bare) = (false, false, false);
     mixer.start(request, is_setting);

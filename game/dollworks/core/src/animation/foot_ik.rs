@@ -11,14 +11,13 @@
 
 use super::{
     baked_clip::BakedClip,
-    ik::TwoBone,
+    inertia::Decay,
     metrics::{HumanoidMetrics, Leg},
     pose::Pose,
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     ray::CastRay,
-    simd,
 };
 use nalgebra::Isometry3;
 use std::f32::consts::PI;
@@ -68,12 +67,6 @@ const CROUCH_RECOVERY_RATE: f32 = 12.0;
 /// How steeply a lifting foot stops pulling the hips down. It has stopped once
 /// [`FootTarget::air`] is a fifth.
 const CROUCH_RELEASE_SLOPE: f32 = 5.0;
-/// How far IK straightens a leg, as a fraction of its length. A knee snaps as it locks straight.
-const MAX_EXTENSION: f32 = 0.995;
-/// How far the knee is nudged forwards to choose the side it bends to, as a fraction of the thigh.
-const KNEE_BIAS: f32 = 0.03;
-/// How far a leg stays from being fully folded, as a fraction of the thigh.
-const FOLD_MARGIN: f32 = 1e-3;
 
 /// The motion of a floor that carries a character, such as a lift. The default is a still floor.
 #[derive(Clone, Copy, Default)]
@@ -86,6 +79,7 @@ pub struct FloorMotion {
 }
 
 /// What foot IK needs to know about the character's motion in one tick.
+#[derive(Clone, Copy)]
 pub struct FootIkInput {
     /// How far each foot is in the air: 0 while it is planted, and 1 in mid-swing.
     pub airborne_fractions: [f32; 2],
@@ -108,6 +102,8 @@ pub struct FootIkInput {
     pub velocity: Option<Vec3>,
     /// How the floor under the character moves.
     pub floor: FloorMotion,
+    /// Whether the gaits have changed suddenly, as with a new stance. The feet then ease into the new ones.
+    pub is_cut: bool,
     /// The duration of the tick, in seconds.
     pub dt: f32,
 }
@@ -137,9 +133,33 @@ struct Foot {
     step_seconds_left: f32,
     /// Where the points of its sole were put. It is empty before the first tick.
     sole: Vec<Vec3>,
+    /// The last guide, which is the shift from the animated ankle to where the gaits want it.
+    guide: Vec3,
+    /// What is added to the guide since a cut.
+    guide_decay: Decay,
+    /// How far the gaits last had it in the air.
+    air: f32,
+    /// What is added to that since a cut, as its X.
+    air_decay: Decay,
 }
 
 impl Foot {
+    /// Returns the gaits' `guide` and `air`, with any sudden change at a cut spread over the next ticks.
+    fn hide_cuts(&mut self, guide: Vec3, air: f32, input: &FootIkInput) -> (Vec3, f32) {
+        self.guide_decay.advance(input.dt);
+        self.air_decay.advance(input.dt);
+        if input.is_cut && !self.sole.is_empty() {
+            self.guide_decay.offset += self.guide - guide;
+            self.air_decay.offset.x += self.air - air;
+        }
+        self.guide = guide;
+        self.air = air;
+        (
+            guide + self.guide_decay.offset,
+            (air + self.air_decay.offset.x).clamp(0.0, 1.0),
+        )
+    }
+
     fn is_between_steps(&self) -> bool {
         self.step_seconds_left <= 0.0
     }
@@ -303,7 +323,8 @@ impl FootIk {
             let lift =
                 vertical_shortfall(pose, leg, target.ankle).min(MAX_CROUCH * metrics.leg_length);
             let ankle = target.ankle + Vec3::y() * lift * input.lock_weight;
-            solve_leg(pose, leg, ankle, target.rotation);
+            leg.limb.bend(pose, ankle);
+            pose.turn_to(leg.foot, target.rotation);
         }
     }
 }
@@ -362,6 +383,7 @@ impl FootPlacer<'_> {
         let guide = (input.upright_ankle_targets[side] - animated_ankle)
             * input.ankle_target_weight
             * input.lock_weight;
+        let (guide, gait_air) = foot.hide_cuts(guide, input.airborne_fractions[side], input);
         let ankle = animated_ankle + guide;
         let mut sole: Vec<Vec3> = leg
             .sole
@@ -371,7 +393,7 @@ impl FootPlacer<'_> {
 
         // Choose how high above the ground the sole goes. That also says how firmly it is locked.
         let step_air = foot.advance_corrective_step(metrics.leg_length, input.dt);
-        let air = input.airborne_fractions[side].max(step_air);
+        let air = gait_air.max(step_air);
         let sole_height = self.wanted_sole_height(&sole, air);
         let lock_weight = self.update_lock(foot, sole_height);
 
@@ -514,91 +536,12 @@ fn lowest_over_plane(points: &[Vec3], plane_point: Vec3, normal: Vec3) -> (usize
         .unwrap_or_default()
 }
 
-/// The positions of a leg's joints.
-struct LegJoints {
-    hip: Vec3,
-    knee: Vec3,
-    /// The end of the shin. A foot that is no child of the shin may be elsewhere.
-    ankle: Vec3,
-}
-
-impl LegJoints {
-    fn of(pose: &Pose, leg: &Leg) -> Self {
-        let shin = pose.world(leg.shin);
-        Self {
-            hip: pose.position(leg.thigh),
-            knee: math::position(&shin),
-            ankle: math::point(&shin, leg.ankle_in_shin_space),
-        }
-    }
-
-    /// How far IK may stretch the leg: to just short of straight, or as far as its clip has it.
-    fn max_reach(&self) -> f32 {
-        let full_length = (self.knee - self.hip).norm() + (self.ankle - self.knee).norm();
-        (MAX_EXTENSION * full_length).max((self.ankle - self.hip).norm())
-    }
-}
-
 /// How much nearer in height the hip and `target` must be, for the ankle to reach the target.
 fn vertical_shortfall(pose: &Pose, leg: &Leg, target: Vec3) -> f32 {
-    let joints = LegJoints::of(pose, leg);
-    let to_hip = joints.hip - target;
+    let joints = leg.limb.joints(pose);
+    let to_hip = joints.base - target;
     let vertical_reach = (joints.max_reach().powi(2) - to_hip.xz().norm_squared())
         .max(0.0)
         .sqrt();
     (to_hip.y - vertical_reach).max(0.0)
-}
-
-/// Bends a leg by two-bone IK so that its ankle is as near to `target` as it gets, and gives the
-/// foot its rotation. The knee keeps pointing as it does in the clip.
-fn solve_leg(pose: &mut Pose, leg: &Leg, target: Vec3, foot_rotation: Quat) {
-    let joints = LegJoints::of(pose, leg);
-    let LegJoints { hip, knee, ankle } = joints;
-    let thigh_length = (knee - hip).norm();
-    let shin_length = (ankle - knee).norm();
-    let Some(to_ankle) = math::direction(ankle - hip) else {
-        return;
-    };
-    let Some(to_target) = math::direction(target - hip) else {
-        return;
-    };
-
-    // The pole is where the knee sticks out once the whole leg is swung towards the target. A
-    // straight leg has no such side, so the knee is first nudged forwards.
-    let ahead = pose
-        .world(leg.thigh)
-        .transform_vector(&leg.knee_direction_in_thigh)
-        .normalize();
-    let nudged_thigh = knee - hip + ahead * KNEE_BIAS * thigh_length;
-    let swung_thigh = math::arc(to_ankle, to_target) * nudged_thigh;
-    let Some(pole) = math::direction(swung_thigh - to_target * swung_thigh.dot(&to_target)) else {
-        return;
-    };
-
-    let solution = TwoBone {
-        upper_bone_length: thigh_length,
-        lower_bone_length: shin_length,
-        direction: simd::vector(to_target),
-        distance: (target - hip).norm(),
-        max_reach: joints.max_reach(),
-        fold_margin: FOLD_MARGIN * thigh_length,
-        bend_direction: simd::vector(pole),
-    }
-    .solve();
-    let (knee_from_hip, ankle_from_hip) = (solution.middle_joint, solution.end_joint);
-    let solved_knee = hip + simd::vec3(knee_from_hip);
-    let solved_ankle = hip + simd::vec3(ankle_from_hip);
-
-    // In some rigs the shin or the foot is no child of the bone above it, and so does not follow.
-    pose.turn(leg.thigh, math::arc(knee - hip, solved_knee - hip));
-    if !pose.rig().is_under(leg.shin, leg.thigh) {
-        pose.move_to(leg.shin, solved_knee);
-    }
-
-    let LegJoints { knee, ankle, .. } = LegJoints::of(pose, leg);
-    pose.turn(leg.shin, math::arc(ankle - knee, solved_ankle - knee));
-    if !pose.rig().is_under(leg.foot, leg.shin) {
-        pose.move_to(leg.foot, solved_ankle);
-    }
-    pose.turn_to(leg.foot, foot_rotation);
 }

@@ -10,7 +10,9 @@
 
 use super::{
     baked_clip::{BakedClip, Channel},
+    layers::ArmUse,
     metrics::HumanoidMetrics,
+    motion::Motion,
 };
 use crate::math::{self, Vec3};
 use std::sync::Arc;
@@ -51,9 +53,12 @@ const STRIDE_SCALE_EXPONENT: f32 = 0.7;
 const MIN_STRIDE_SCALE: f32 = 0.5;
 
 /// A looping walk or run in one direction, measured on one body.
+#[derive(Clone)]
 pub struct Gait {
     /// The clip, without its root motion and with its planted soles on the floor.
     pub clip: Arc<BakedClip>,
+    /// What it does with an item that takes both hands.
+    pub(super) arms: ArmUse,
     /// The distance that one cycle of two steps covers, in the model's units.
     pub distance_per_cycle: f32,
     /// The unit direction of travel.
@@ -85,10 +90,11 @@ impl Gait {
     ///
     /// It fails if the feet take no steps that way. `is_trusted` is for a clip that is known to go
     /// that way, which fails only if a foot has no stance at all.
-    pub fn measure(
+    pub(super) fn measure(
         metrics: &HumanoidMetrics,
         clip: &BakedClip,
         direction: Vec3,
+        arms: ArmUse,
         is_trusted: bool,
     ) -> Result<Self, &'static str> {
         let mut clip = clip.clone();
@@ -150,8 +156,38 @@ impl Gait {
             seconds_per_cycle: clip.duration_seconds() / cycles as f32,
             phase_origin_seconds: mid_stance_sample * clip.duration_seconds() / sample_count as f32,
             samples,
+            arms,
             clip: Arc::new(clip),
         })
+    }
+
+    /// The same steps, as another clip of the same length shows them.
+    pub(super) fn with_clip(&self, clip: BakedClip, arms: ArmUse) -> Self {
+        Self {
+            clip: Arc::new(clip),
+            arms,
+            ..self.clone()
+        }
+    }
+
+    /// Which of [`Motion::DIRECTIONS`] it travels in.
+    pub(super) fn direction_index(&self) -> usize {
+        let mut directions = Motion::DIRECTIONS.iter();
+        directions
+            .position(|&direction| direction == self.direction)
+            .unwrap_or(0)
+    }
+
+    /// The clip's time after some cycles.
+    pub(super) fn time_at(&self, cycles: f64) -> f32 {
+        let seconds =
+            f64::from(self.phase_origin_seconds) + cycles * f64::from(self.seconds_per_cycle);
+        seconds.rem_euclid(f64::from(self.clip.duration_seconds())) as f32
+    }
+
+    /// The inverse of [`Self::time_at`].
+    pub(super) fn cycles_at(&self, time: f32) -> f64 {
+        ((time - self.phase_origin_seconds) / self.seconds_per_cycle).into()
     }
 
     /// The speed at which the clip travels as it was made, in the model's units per second.
@@ -169,10 +205,8 @@ impl Gait {
 
     /// The clip's time after some `cycles`, and where the feet are then, with the ankles' swing
     /// along the direction of travel scaled by `stride_scale`.
-    pub fn sample(&self, cycles: f64, stride_scale: f32) -> (f32, [FootSample; 2]) {
-        let seconds =
-            f64::from(self.phase_origin_seconds) + cycles * f64::from(self.seconds_per_cycle);
-        let time = seconds.rem_euclid(f64::from(self.clip.duration_seconds())) as f32;
+    pub(super) fn sample(&self, cycles: f64, stride_scale: f32) -> (f32, [FootSample; 2]) {
+        let time = self.time_at(cycles);
 
         // A sample stands for the middle of its interval, hence the half. Adding a whole loop keeps
         // the index from going below 0.

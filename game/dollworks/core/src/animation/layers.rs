@@ -1,20 +1,16 @@
-//! Blends layers of baked clips into a pose, and then puts the feet on the ground.
+//! Blends layers of baked clips into a pose.
 //!
 //! "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the left.
 
-use super::{
-    baked_clip::BakedClip,
-    foot_ik::{FootIk, FootIkInput},
-    local_pose::LocalPose,
-    metrics::HumanoidMetrics,
-    pose::Pose,
-};
+use super::{baked_clip::BakedClip, local_pose::LocalPose, pose::Pose};
 use crate::{
-    math::{self, Mat4, Quat},
-    ray::CastRay,
+    math::{self, Quat},
     rig::{Rig, Role},
 };
 use std::sync::Arc;
+
+/// Two rotations whose quaternions have a smaller dot product are over 130 degrees apart.
+const OPPOSITE_ROTATION_DOT: f32 = 0.42;
 
 /// One moment of a clip, to be blended over the layers under it.
 pub struct Layer {
@@ -26,12 +22,31 @@ pub struct Layer {
     pub weight: f32,
     /// The bones that it moves.
     pub part: Part,
+    /// What it does with an item that takes both hands.
+    pub arms: ArmUse,
+}
+
+/// What a clip does with an item that takes both hands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ArmUse {
+    /// It knows of no item, as a walk does. IK places both hands.
+    Carrying,
+    /// It places the main hand, as an attack does. IK puts the off hand on the second grip.
+    Gripping,
+    /// It needs both arms, as a roll does. The off hand lets go.
+    Free,
 }
 
 impl Layer {
     /// Whether nothing shows of the layers under it.
-    fn is_opaque(&self) -> bool {
+    pub(super) fn is_opaque(&self) -> bool {
         self.part == Part::Whole && self.weight >= 1.0
+    }
+
+    /// Whether it has a say in the rotation of a bone.
+    pub(super) fn turns(&self, rig: &Rig, bone: usize) -> bool {
+        self.part == Part::Whole
+            || (is_in_part(rig, bone, self.part) && self.clip.keys_rotation(bone))
     }
 }
 
@@ -62,74 +77,34 @@ impl Part {
     }
 }
 
-/// All that animates a character in one tick.
-#[derive(Default)]
-pub struct Playback {
-    /// The clips to blend, the lowest first.
-    pub layers: Vec<Layer>,
-    /// The body's measures, if it is a humanoid. Without them there is no foot IK.
-    pub metrics: Option<Arc<HumanoidMetrics>>,
-    /// A rotation of the chest on top of the layers, in upright space.
-    pub lean: Option<Quat>,
-    /// The input for foot IK. `None` leaves the feet where the clips put them.
-    pub foot_ik: Option<FootIkInput>,
-}
-
-impl Playback {
-    /// The layers that affect the pose: the topmost that hides all under it, and those above it.
-    pub fn visible_layers(&self) -> &[Layer] {
-        let lowest_shown = self.layers.iter().rposition(Layer::is_opaque).unwrap_or(0);
-        &self.layers[lowest_shown..]
-    }
-
-    /// Blends the layers over `pose`, leans the chest, and plants the feet on what `cast_ray`
-    /// finds. A bone that would get a value that is not finite stays as it was.
-    pub fn apply(&self, pose: &mut Pose, feet: &mut FootIk, cast_ray: CastRay, tick: u64) {
-        let original = pose.clone();
-        // With this root, the pose's "world" is upright space until the root is put back below.
-        pose.root = self
-            .metrics
-            .as_ref()
-            .map_or(Mat4::identity(), |metrics| metrics.model_to_upright);
-
-        self.blend_layers(&original.locals, pose);
-        if let Some(lean) = self.lean
-            && let Some(&chest) = pose.rig().humanoid.spine().last()
-        {
-            pose.turn(chest, lean);
-        }
-        if let Some(metrics) = &self.metrics
-            && let Some(input) = &self.foot_ik
-        {
-            let upright_to_world = original.root * math::inverse(&pose.root);
-            feet.plant(cast_ray, metrics, input, upright_to_world, pose, tick);
-        }
-
-        pose.root = original.root;
-        for (local, original_local) in pose.locals.iter_mut().zip(original.locals) {
-            if !local.is_finite() {
-                *local = original_local;
-            }
+/// Blends `layers` over `pose`, the lowest first. `original` has the pose's locals as they are now.
+///
+/// It returns the bones that are blended between nearly opposite rotations. The short way between those
+/// may change sides from one tick to the next, as when a roll is cut short upside down.
+pub(super) fn blend(layers: &[Layer], original: &[LocalPose], pose: &mut Pose) -> Vec<usize> {
+    let mut flipping_bones = Vec::new();
+    // An opaque first layer needs no blending, so the scratch pose is made only on demand.
+    let mut scratch = None;
+    for (index, layer) in layers.iter().enumerate() {
+        if index == 0 && layer.is_opaque() {
+            layer.clip.write_pose_at(layer.time, &mut pose.locals);
+        } else {
+            let layer_pose = scratch.get_or_insert_with(|| pose.clone());
+            blend_layer(layer, original, layer_pose, pose, &mut flipping_bones);
         }
     }
-
-    fn blend_layers(&self, original: &[LocalPose], pose: &mut Pose) {
-        // An opaque first layer needs no blending, so the scratch pose is made only on demand.
-        let mut scratch = None;
-        for (index, layer) in self.visible_layers().iter().enumerate() {
-            if index == 0 && layer.is_opaque() {
-                layer.clip.write_pose_at(layer.time, &mut pose.locals);
-            } else {
-                let layer_pose = scratch.get_or_insert_with(|| pose.clone());
-                blend_layer(layer, original, layer_pose, pose);
-            }
-        }
-    }
+    flipping_bones
 }
 
 /// Blends one layer into `pose`. `original` is the pose from before the first layer, and
 /// `layer_pose` is scratch space in which the layer's clip is sampled.
-fn blend_layer(layer: &Layer, original: &[LocalPose], layer_pose: &mut Pose, pose: &mut Pose) {
+fn blend_layer(
+    layer: &Layer,
+    original: &[LocalPose],
+    layer_pose: &mut Pose,
+    pose: &mut Pose,
+    flipping_bones: &mut Vec<usize>,
+) {
     // This rotation is blended from the one that the lower layers give, so it is worked out first.
     let steadied = match layer.part {
         Part::Steady(top) => Some((top, steady_rotation(layer, top, original, layer_pose, pose))),
@@ -148,6 +123,11 @@ fn blend_layer(layer: &Layer, original: &[LocalPose], layer_pose: &mut Pose, pos
     for (bone, (local, target)) in pose.locals.iter_mut().zip(&layer_pose.locals).enumerate() {
         if local != target && is_in_part(rig, bone, layer.part) {
             *local = if layer.weight < 1.0 {
+                if local.rotation.dot(&target.rotation).abs() < OPPOSITE_ROTATION_DOT
+                    && !flipping_bones.contains(&bone)
+                {
+                    flipping_bones.push(bone);
+                }
                 local.lerp(target, layer.weight)
             } else {
                 *target

@@ -3,7 +3,7 @@
 //! They are in "upright space": the model's units, with the floor at 0, Y up, Z ahead and X to the
 //! left. It is the same for every humanoid, whichever axes its file uses.
 
-use super::{local_pose::LocalPose, pose::Pose};
+use super::{limb::Limb, local_pose::LocalPose, pose::Pose};
 use crate::{
     cache::Cache,
     math::{self, Mat4, Quat, Vec3},
@@ -50,6 +50,8 @@ pub struct HumanoidMetrics {
     pub head: usize,
     /// The left leg and the right.
     pub legs: [Leg; 2],
+    /// The left arm and the right, where there is a bone for the hand.
+    arms: [Option<Limb>; 2],
 }
 
 /// The bones of one leg, and what IK needs to know about them.
@@ -60,10 +62,8 @@ pub struct Leg {
     pub shin: usize,
     /// The bone that starts at the ankle. In some rigs it is no child of the shin.
     pub foot: usize,
-    /// The ankle's position in the shin's space.
-    pub ankle_in_shin_space: Vec3,
-    /// The direction in which a bent knee sticks out, in the thigh's space.
-    pub knee_direction_in_thigh: Vec3,
+    /// The same bones, for IK.
+    pub(super) limb: Limb,
     /// The points of the foot that can touch the floor.
     pub sole: Markers,
 }
@@ -71,20 +71,13 @@ pub struct Leg {
 impl Leg {
     /// Finds a leg's bones by the roles of its thigh, shin, foot and toes. Its sole is left empty.
     fn measure(rig: &Rig, roles: [Role; 4], model_to_upright: Quat) -> Option<Self> {
-        let [thigh, shin, foot, _] = roles;
-        let thigh = rig.humanoid.bone(thigh)?;
-        let shin = rig.humanoid.bone(shin)?;
-        let foot = rig.humanoid.bone(foot)?;
-
-        let model_to_thigh = math::inverse(&rig.bones[thigh].bind);
-        let model_to_shin = math::inverse(&rig.bones[shin].bind);
+        let [_, _, foot, _] = roles;
+        let limb = Limb::ending_in(rig, foot, model_to_upright.inverse() * Vec3::z())?;
         Some(Self {
-            thigh,
-            shin,
-            foot,
-            ankle_in_shin_space: math::point(&model_to_shin, rig.bind_position(foot)),
-            knee_direction_in_thigh: model_to_thigh
-                .transform_vector(&(model_to_upright.inverse() * Vec3::z())),
+            thigh: limb.upper,
+            shin: limb.lower,
+            foot: limb.end,
+            limb,
             sole: Markers::default(),
         })
     }
@@ -250,6 +243,8 @@ impl HumanoidMetrics {
                 .find(|&bone| legs.iter().all(|leg| rig.is_under(leg.thigh, bone)))?,
             head,
             legs,
+            arms: [Role::LeftHand, Role::RightHand]
+                .map(|hand| Limb::ending_in(rig, hand, stance * Vec3::z())),
         };
 
         // Bare feet may stand a little above the floor, to leave room for shoes. Their markers are
@@ -274,6 +269,17 @@ impl HumanoidMetrics {
     /// A bone's transform in the bind pose, in upright space.
     pub fn upright_bind_transform(&self, bone: usize) -> Mat4 {
         self.model_to_upright * self.rig.bones[bone].bind
+    }
+
+    /// How far a bone has turned from the bind pose, in upright space.
+    pub(super) fn turn_from_bind(&self, pose: &Pose, bone: usize) -> Quat {
+        math::rotation(&pose.world(bone))
+            * math::rotation(&self.upright_bind_transform(bone)).inverse()
+    }
+
+    /// The arm that ends in a hand.
+    pub(super) fn arm(&self, hand: Role) -> Option<&Limb> {
+        self.arms[usize::from(hand == Role::RightHand)].as_ref()
     }
 
     /// The pose that the file rests in, with a root that puts it in upright space.

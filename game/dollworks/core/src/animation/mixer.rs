@@ -250,6 +250,14 @@ impl Mixer {
             .time()
     }
 
+    /// How much of what lies under a lane its clips hide, from 0 to 1.
+    pub fn coverage(&self, lane: Lane) -> f32 {
+        1.0 - self
+            .layers(lane)
+            .map(|layer| 1.0 - layer.weight)
+            .product::<f32>()
+    }
+
     /// A layer for each clip of a lane that has been found, the lowest first.
     pub fn layers(&self, lane: Lane) -> impl Iterator<Item = Layer> {
         self.clips

@@ -2,7 +2,7 @@
 //!
 //! A [`Mixer`] keeps the times and fades of the clips that a game has started, and a
 //! [`LocomotionState`] chooses clips from a velocity. Both give [`Layer`]s, which a [`Playback`]
-//! lays over a [`Pose`] before it plants the feet.
+//! lays over a [`Pose`] before it hides cuts, plants the feet, turns the head and places the hands.
 //!
 //! A [`ClipAnalysis`] has the footsteps, the strikes and the root motion that are found in a clip.
 //!
@@ -10,9 +10,11 @@
 //! model's units, with the floor at 0, Y up, Z ahead and X to the left.
 
 mod active_clip;
+mod aim;
 mod analysis;
 pub mod arm_clearance;
 mod baked_clip;
+mod blink;
 mod clip_request;
 pub mod constraints;
 #[cfg(test)]
@@ -21,8 +23,12 @@ mod foot_ik;
 mod foot_shape;
 mod footfalls;
 mod gait;
+mod gait_blend;
+mod gaze;
 pub mod ik;
+mod inertia;
 mod layers;
+mod limb;
 mod local_pose;
 mod locomotion;
 mod metrics;
@@ -30,10 +36,13 @@ mod mixer;
 pub mod motion;
 pub mod motion_clips;
 mod motion_track;
+mod paces;
 mod pinning;
 mod pivots;
 mod planting;
+mod playback;
 mod pose;
+mod reach;
 pub mod refine;
 pub mod retarget;
 mod retarget_check;
@@ -48,22 +57,29 @@ mod tests;
 mod timeline;
 pub mod twins;
 mod twist;
+mod two_handed;
 
 pub use active_clip::{FoundClip, MixerEvent};
 pub use analysis::ClipAnalysis;
 pub use baked_clip::{BakedClip, Channel, Signal};
+pub use blink::Blinker;
 pub use clip_request::{ClipRequest, Ending, Travel};
 pub use foot_ik::{FloorMotion, FootIk, FootIkInput};
 pub use footfalls::Footfall;
-pub use layers::{Layer, Part, Playback};
+pub use gait::Gait;
+pub use gaze::{Gaze, GazeState};
+pub use inertia::{Inertia, PlaybackClock};
+pub use layers::{ArmUse, Layer, Part};
 pub use local_pose::LocalPose;
 pub use locomotion::{LocomotionOutput, LocomotionState, Movement, Stride};
 pub use metrics::HumanoidMetrics;
 pub use mixer::{Lane, Mixer};
 pub use motion::Motion;
-pub use motion_clips::{MotionClip, MotionClips};
+pub use motion_clips::{MotionClip, MotionClips, StanceClips};
 pub use pivots::Pivots;
+pub use playback::{Playback, PlaybackState};
 pub use pose::Pose;
 pub use root_step::{ClipMove, RootStep};
 pub use swing::{StrikeId, Swing};
 pub use timeline::{Cue, Mark, STRIKE, Timeline};
+pub use two_handed::Wielded;

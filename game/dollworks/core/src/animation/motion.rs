@@ -38,6 +38,10 @@ pub enum Motion {
     GetUpBack,
     /// Getting up from lying face down.
     GetUpFront,
+    /// Running forwards flat out.
+    Sprint,
+    /// Aiming a gun that has a second grip.
+    AimTwoHanded,
 }
 
 use Motion::*;
@@ -126,28 +130,46 @@ impl Motion {
                 "aim",
                 "aim idle",
                 "pistol aim",
-                // What is left of `1H_Ranged_Aiming` once its number is dropped.
-                "h ranged aim",
+                "h1 ranged aim",
                 "gun aim",
                 "rifle aim",
                 "rifle aim idle",
             ],
             GetUpBack => &["get up back"],
             GetUpFront => &["get up front"],
+            Sprint => &["sprint"],
+            AimTwoHanded => &[
+                "aim two handed",
+                "rifle aim",
+                "rifle aim idle",
+                "h2 ranged aim",
+            ],
         }
     }
 
     /// How well a clip's name suits this motion: lower is better, and `None` is no match. The
     /// words in `shared`, which come from [`shared_words`], are ignored.
     pub fn rank(self, name: &str, shared: &[String]) -> Option<usize> {
-        let all_words = names::words(name);
+        self.rank_in_stance(name, shared, "")
+    }
+
+    /// As [`Self::rank`], for a name that must also have the words of a stance's name, as `Crouch_Idle` has.
+    pub fn rank_in_stance(self, name: &str, shared: &[String], stance: &str) -> Option<usize> {
+        let stance_words = words_of(stance);
+        let mut all_words = words_of(name);
+        for stance_word in &stance_words {
+            let index = all_words
+                .iter()
+                .position(|word| stem(word) == stem(stance_word))?;
+            all_words.remove(index);
+        }
         let is_loop = all_words.iter().any(|word| word == "loop");
         let mut words: Vec<_> = all_words
             .iter()
             .filter(|word| !shared.contains(word))
             .map(|word| stem(word))
             .collect();
-        let word_count = words.len();
+        let mut word_count = words.len();
 
         words.retain(|word| {
             !FILLER_WORDS.contains(word) && !names::is_number(word) && !VARIANT_WORDS.contains(word)
@@ -155,6 +177,15 @@ impl Motion {
         // A jump clip that loops shows the time in the air, which is the fall.
         if is_loop && words == ["jump"] {
             words = vec!["fall"];
+        }
+        if !stance_words.is_empty()
+            && words
+                .iter()
+                .all(|word| ["back", "left", "right"].contains(word))
+        {
+            // `Crouch_Fwd` is a walk. A bare `Crouch` may be a walk or an idle, which its feet will tell.
+            words.push(if self == Idle { "idle" } else { "walk" });
+            word_count = MAX_RANK_FOR_WORD_COUNT;
         }
 
         let best_match = (0..self.usual_names().len())
@@ -187,14 +218,50 @@ impl Motion {
 /// The words that all of a file's clip names have, such as the character's name. Words that name
 /// a motion are left out, and a file with only one clip has no shared words.
 pub fn shared_words<'a>(mut clips: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
-    let mut words = names::words(clips.next().unwrap_or_default());
+    let mut words = words_of(clips.next().unwrap_or_default());
     let has_other_clips = clips.clone().next().is_some();
     words.retain(|word| !MOTION_WORDS.contains(&stem(word)) && has_other_clips);
-    words.retain(|word| {
-        clips
-            .clone()
-            .all(|other| names::words(other).contains(word))
-    });
+    words.retain(|word| clips.clone().all(|other| words_of(other).contains(word)));
+    words
+}
+
+/// Whether a clip's name has no word for a motion but those of a stance's name, as `Crouch_Fwd` has.
+pub fn is_only_stance(name: &str, stance: &str) -> bool {
+    let stance_words = words_of(stance);
+    let names_motion = |word: &String| {
+        MOTION_WORDS.contains(&stem(word))
+            && !stance_words.iter().any(|other| stem(other) == stem(word))
+    };
+    !stance_words.is_empty() && !words_of(name).iter().any(names_motion)
+}
+
+/// Whether a clip's name says that it was made with something in both hands.
+pub fn suggests_both_hands(name: &str) -> bool {
+    const WORDS: [&str; 7] = [
+        "h2",
+        "two",
+        "rifle",
+        "shotgun",
+        "greatsword",
+        "aim",
+        "shoot",
+    ];
+
+    let words = words_of(name);
+    let has = |wanted: &str| words.iter().any(|word| stem(word) == wanted);
+    WORDS.into_iter().any(has) && !has("reload")
+}
+
+/// The words of a name. Numbers are otherwise ignored, so `1H` and `2H`, which count the hands, become the
+/// single words "h1" and "h2".
+fn words_of(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for word in names::words(name) {
+        match words.last_mut() {
+            Some(count) if word == "h" && names::is_number(count) => count.insert(0, 'h'),
+            _ => words.push(word),
+        }
+    }
     words
 }
 
@@ -205,6 +272,7 @@ fn stem(word: &str) -> &str {
         "running" | "jogging" | "sitting" | "swimming" => &word[..word.len() - 4],
         "backward" | "backwards" | "bwd" => "back",
         "idling" => "idle",
+        "crouched" => "crouch",
         "strafing" => "strafe",
         "l" => "left",
         "r" => "right",
@@ -242,6 +310,7 @@ mod tests {
             "Running_Strafe_Left",
             "Jump_Start",
             "Jump_Land",
+            "2H_Ranged_Aiming",
             "1H_Ranged_Aiming",
             "RunningJump",
             "left strafe walking",
@@ -252,8 +321,25 @@ mod tests {
         assert_eq!(
             found.join(", "),
             "Idle_Loop, Walking_A, Walking_Backwards, left strafe walking, Jog_Fwd_Loop, Running_Strafe_Left, \
-             Jump_Start, Jump_Idle, Jump_Land, 1H_Ranged_Aiming"
+             Jump_Start, Jump_Idle, Jump_Land, 1H_Ranged_Aiming, Sprint_Loop, 2H_Ranged_Aiming"
         );
+    }
+
+    #[test]
+    fn a_stance_takes_only_the_clips_that_have_its_name() {
+        for (motion, name, is_taken) in [
+            (Idle, "Crouch_Idle_Loop", true),
+            (Idle, "Idle Crouching", true),
+            (Walk, "Crouch_Fwd_Loop", true),
+            (Walk, "Crouched Walking", true),
+            (WalkBack, "crouch_bwd", true),
+            (Idle, "Idle_Loop", false),
+            (Walk, "Crouch_Left", false),
+            (Idle, "Crouch_To_Stand", false),
+        ] {
+            let rank = motion.rank_in_stance(name, &[], "crouching");
+            assert_eq!(rank.is_some(), is_taken, "{motion} {name}");
+        }
     }
 
     #[test]

@@ -6,12 +6,18 @@
 use super::{
     baked_clip::BakedClip,
     gait::{self, Gait},
+    layers::ArmUse,
     metrics::HumanoidMetrics,
-    motion::Motion,
+    motion::{self, Motion},
+    paces::{self, Pace, PaceBuilder},
     pose::Pose,
 };
-use crate::math::{self, Vec3};
+use crate::{
+    math::{self, Vec3},
+    rig::{InHand, Role},
+};
 use std::{ops::Range, sync::Arc};
+use strum::IntoEnumIterator;
 
 /// The least Y of the unit direction from the hips to the head in an upright body. It allows a
 /// lean of about 73 degrees.
@@ -25,15 +31,33 @@ const TOUCHDOWN_HEIGHT: f32 = 0.03;
 /// How far the hips may be from the origin along X and Z in a jump, a fall or a landing.
 const MAX_HIP_DRIFT: f32 = 0.15;
 
-/// The clips that locomotion plays on one body.
+/// Nobody sprints below this many body heights per second, however short its legs are.
+const MIN_SPRINT_SPEED: f32 = 2.4;
+/// A sprint is used only if it is faster than the run by this factor. Some packs have only one of the two.
+const MIN_SPRINT_TO_RUN: f32 = 1.1;
+/// An empty hand that is further than this from pointing ahead in an aim holds no gun, in radians.
+const MAX_BARREL_ERROR: f32 = 0.35;
+
+/// The clips that have been found for one stance, which is a set of motions such as standing or crouching.
+pub struct StanceClips {
+    /// The clip for each variant of [`Motion`], in their order, where the stance has one.
+    pub motions: Vec<Option<MotionClip>>,
+    /// Any more gaits, of any speed and direction.
+    pub more_gaits: Vec<Arc<Gait>>,
+}
+
+/// The clips that locomotion plays on one body in one stance.
 pub struct MotionClips {
     /// The measures of that body.
     pub metrics: Arc<HumanoidMetrics>,
     /// One clip for each variant of [`Motion`], in their order.
-    pub clips: Vec<MotionClip>,
+    clips: Vec<MotionClip>,
+    /// The gaits by their speed, the slowest first. There is at least one pace.
+    pub(super) paces: Vec<Pace>,
 }
 
 /// A clip that [`prepare`] has made ready to play as one motion.
+#[derive(Clone)]
 pub struct MotionClip {
     name: String,
     /// The clip to play. A walk or a run plays the one in its `gait` instead.
@@ -43,10 +67,56 @@ pub struct MotionClip {
     /// Whether the clip ends in the pose that it starts in.
     pub loops: bool,
     /// The measures of its steps, for a walk or a run.
-    pub gait: Option<Gait>,
+    pub gait: Option<Arc<Gait>>,
+    /// What it does with an item that takes both hands.
+    pub(super) arms: ArmUse,
+    /// For an aim that points the right hand as if it held a gun: that gun's barrel, in the hand's space.
+    pub(super) barrel: Option<Vec3>,
 }
 
 impl MotionClips {
+    /// Completes a stance. One with gaits of its own makes the missing ones from those, and all else
+    /// comes from `standing`. The error is the first motion that has no clip.
+    pub fn new(
+        metrics: Arc<HumanoidMetrics>,
+        stance: StanceClips,
+        standing: Option<&Self>,
+    ) -> Result<Self, Motion> {
+        let gait_of = |motion: Motion| stance.motions[motion as usize].as_ref()?.gait.clone();
+        let mut builder = PaceBuilder::new(Motion::WALKS.map(gait_of), Motion::RUNS.map(gait_of));
+        if let Some(sprint) = gait_of(Motion::Sprint)
+            && gait_of(Motion::Run)
+                .is_none_or(|run| sprint.speed() > MIN_SPRINT_TO_RUN * run.speed())
+        {
+            builder.add(sprint, MIN_SPRINT_SPEED * metrics.height);
+        }
+        for gait in &stance.more_gaits {
+            let min_speed = 0.0;
+            builder.add(gait.clone(), min_speed);
+        }
+        let standing_paces = standing.map_or(&[][..], |standing| &standing.paces);
+        let mut paces = builder.build(&metrics, standing_paces);
+
+        let mut clips = Vec::new();
+        for (motion, found) in Motion::iter().zip(stance.motions) {
+            clips.push(match found {
+                Some(clip) => clip,
+                None => standing
+                    .ok_or(motion)?
+                    .get(motion)
+                    .with_nearest_gait(&paces),
+            });
+        }
+        if paces.is_empty() {
+            paces = standing_paces.into();
+        }
+        Ok(Self {
+            metrics,
+            clips,
+            paces,
+        })
+    }
+
     /// The clip for a motion.
     pub fn get(&self, motion: Motion) -> &MotionClip {
         &self.clips[motion as usize]
@@ -56,6 +126,64 @@ impl MotionClips {
     pub fn name(&self, motion: Motion) -> &str {
         &self.get(motion).name
     }
+
+    /// The size of its clips, in bytes.
+    pub fn bytes(&self) -> usize {
+        self.clips.iter().map(|motion| motion.clip.bytes()).sum()
+    }
+}
+
+impl MotionClip {
+    /// A standing clip as it serves in another stance: a gait gives way to the nearest of `paces`, if any.
+    fn with_nearest_gait(&self, paces: &[Pace]) -> Self {
+        let nearest = self.gait.as_ref().and_then(|gait| {
+            let candidates = paces.iter().map(|pace| &pace.gaits[gait.direction_index()]);
+            paces::nearest_in_speed(candidates, gait.speed(), |other| other.speed())
+        });
+        match nearest {
+            Some(gait) => Self {
+                name: "(made from its other gaits)".into(),
+                clip: gait.clip.clone(),
+                gait: Some(gait.clone()),
+                ..self.clone()
+            },
+            None => self.clone(),
+        }
+    }
+}
+
+/// Measures a clip as a gait, in whichever direction it takes steps. `None` if it takes none.
+pub fn gait_in_any_direction(
+    metrics: &HumanoidMetrics,
+    name: &str,
+    clip: &BakedClip,
+) -> Option<Gait> {
+    let is_trusted = false;
+    let measure =
+        |direction| Gait::measure(metrics, clip, direction, arm_use(name), is_trusted).ok();
+    let gaits = Motion::DIRECTIONS.into_iter().filter_map(measure);
+    gaits.max_by(|a, b| a.speed().total_cmp(&b.speed()))
+}
+
+/// What one of locomotion's clips does with an item that takes both hands, going by its name.
+fn arm_use(name: &str) -> ArmUse {
+    if motion::suggests_both_hands(name) {
+        ArmUse::Gripping
+    } else {
+        ArmUse::Carrying
+    }
+}
+
+/// The direction of the right hand's fingers in that hand's space, if an aim points them ahead. A hand
+/// that has a weapon in its own file gets none, since the clip was made for that weapon.
+fn barrel_of_empty_hand(metrics: &HumanoidMetrics, aim: &BakedClip) -> Option<Vec3> {
+    let rig = &metrics.rig;
+    let hand = rig.humanoid.bone(Role::RightHand)?;
+    let barrel = InHand::bare_grip_to_bone(rig, hand)?.transform_vector(&Vec3::z());
+    let mut pose = metrics.at_rest();
+    aim.write_pose_at(aim.duration_seconds(), &mut pose.locals);
+    let error = pose.world(hand).transform_vector(&barrel).angle(&Vec3::z());
+    (error < MAX_BARREL_ERROR && rig.props_on(Some(Role::RightHand)).is_empty()).then_some(barrel)
 }
 
 /// Whether the body stays on its feet throughout a clip, with its head well above its hips.
@@ -82,8 +210,22 @@ pub fn prepare(
     let sole_heights = sample_clip(metrics, &clip, |pose| metrics.sole_height(pose));
     let hip_heights = sample_clip(metrics, &clip, |pose| metrics.hip_joints_midpoint(pose).y);
 
+    let arms = match motion {
+        Motion::GetUpBack | Motion::GetUpFront => ArmUse::Free,
+        _ => arm_use(name),
+    };
+    let barrel = match motion {
+        Motion::Aim | Motion::AimTwoHanded => barrel_of_empty_hand(metrics, &clip),
+        _ => None,
+    };
     let gait = match travel_direction(motion) {
-        Some(direction) => Some(Gait::measure(metrics, &clip, direction, is_built_in)?),
+        Some(direction) => Some(Arc::new(Gait::measure(
+            metrics,
+            &clip,
+            direction,
+            arms,
+            is_built_in,
+        )?)),
         None => None,
     };
     match motion {
@@ -110,11 +252,16 @@ pub fn prepare(
         played_range_seconds: span,
         loops,
         gait,
+        arms,
+        barrel,
     })
 }
 
 /// The direction in which a walk or a run travels, in upright space. `None` for other motions.
 fn travel_direction(motion: Motion) -> Option<Vec3> {
+    if motion == Motion::Sprint {
+        return Some(Vec3::z());
+    }
     let index = [Motion::WALKS, Motion::RUNS]
         .iter()
         .find_map(|gaits| gaits.iter().position(|&gait| gait == motion))?;

@@ -256,15 +256,15 @@ impl Planter {
 
     /// Bends a leg so that its ankle is as near to `target` as it can be. The foot keeps its rotation.
     fn bend_leg(&self, pose: &mut Pose, leg: &Leg, target: Vec3) {
-        let ankle_of = |pose: &Pose| math::point(&pose.world(leg.shin), leg.ankle_in_shin_space);
+        let ankle_of = |pose: &Pose| math::point(&pose.world(leg.shin), leg.limb.end_in_lower);
         let foot_rotation = math::rotation(&pose.world(leg.foot));
         let thigh = pose.world(leg.thigh);
         let hip = math::position(&thigh);
         let knee = pose.position(leg.shin) - hip;
         let ankle = ankle_of(pose) - hip;
 
-        let ahead = math::direction(thigh.transform_vector(&leg.knee_direction_in_thigh))
-            .unwrap_or_default();
+        let ahead =
+            math::direction(thigh.transform_vector(&leg.limb.pole_in_upper)).unwrap_or_default();
         let knee_hint =
             math::arc(ankle, target - hip) * (knee + ahead * KNEE_BIAS * self.leg_length);
         let Some(direction) = math::direction(target - hip) else {

@@ -3,7 +3,7 @@
 //! A rig's `bones` list has every node of its model, meshes included, with the root at index 0.
 //! Parents come before their children.
 
-use super::{local_pose::LocalPose, pivots::Pivots};
+use super::{local_pose::LocalPose, pivots::Pivots, reach};
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::Rig,
@@ -156,6 +156,20 @@ impl Pose {
     /// Turns a bone until its axes are those of a rotation in the world.
     pub fn turn_to(&mut self, bone: usize, wanted: Quat) {
         self.turn(bone, wanted * math::rotation(&self.world(bone)).inverse());
+    }
+
+    /// Bends an arm or a leg by IK, until the wrist or the ankle is at a point in the world, or as near as
+    /// the joints' ranges allow. `end` is the hand or the foot. It fails for any other bone.
+    pub fn reach(&mut self, end: usize, point: Vec3) -> Result<(), String> {
+        reach::reach(self, end, point)
+    }
+
+    /// Gives a bone the rotation relative to its parent that it has in the bind pose.
+    pub(super) fn straighten(&mut self, bone: usize) {
+        let bones = &self.rig.bones;
+        let parent = self.parent(bone);
+        let straight = self.world(parent) * math::inverse(&bones[parent].bind) * bones[bone].bind;
+        self.turn_to(bone, math::rotation(&straight));
     }
 
     /// Moves a bone's joint to a point in the world.

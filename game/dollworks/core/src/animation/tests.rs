@@ -1,8 +1,8 @@
 //! Tests of mixing, retargeting and IK, by where they put the joints of a sample skeleton.
 
 use super::{
-    BakedClip, Channel, ClipAnalysis, ClipRequest, Ending, FootIk, FoundClip, Lane, LocalPose,
-    Mixer, MixerEvent, Playback, Pose, Signal, Travel, ik::TwoBone, retarget::RetargetPlan,
+    BakedClip, Channel, ClipAnalysis, ClipRequest, Ending, FoundClip, Lane, LocalPose, Mixer,
+    MixerEvent, Playback, PlaybackState, Pose, Signal, Travel, ik::TwoBone, retarget::RetargetPlan,
 };
 use crate::{
     math::{Mat4, Quat, Vec3},
@@ -75,7 +75,7 @@ impl Actor {
         }
         let mut pose = Pose::at_rest(self.rig.clone());
         let tick = 0;
-        playback.apply(&mut pose, &mut FootIk::default(), &no_ground, tick);
+        playback.apply(&mut pose, &mut PlaybackState::default(), &no_ground, tick);
         pose.position(pose.find(bone).unwrap())
     }
 }
@@ -91,6 +91,7 @@ fn request(clip: &str, ending: Ending, fade: f32) -> ClipRequest {
         start_fraction: 0.0,
         travel: Travel::Followed,
         faced_point: None,
+        keeps_both_hands: None,
     }
 }
 

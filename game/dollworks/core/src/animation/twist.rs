@@ -124,7 +124,7 @@ impl TwistBone {
 }
 
 /// The angle, within half a turn of 0, by which a rotation rolls about a unit axis.
-fn roll_radians(rotation: Quat, axis: Vec3) -> f32 {
+pub(super) fn roll_radians(rotation: Quat, axis: Vec3) -> f32 {
     let sine = rotation.imag().dot(&axis) * rotation.w.signum();
     2.0 * sine.atan2(rotation.w.abs())
 }

@@ -8,7 +8,7 @@
 
 use crate::{
     animation::{
-        BakedClip, FootIk, LocomotionState, Motion, MotionClips, Movement, Pose, Stride,
+        BakedClip, LocomotionState, Motion, MotionClips, Movement, PlaybackState, Pose, Stride,
         constraints,
     },
     math::{self, Mat4, Vec3},
@@ -129,7 +129,7 @@ struct Walker<'a> {
     /// In metres per second.
     speed: f32,
     state: LocomotionState,
-    feet: FootIk,
+    playback_state: PlaybackState,
     tick: u64,
     cycles_per_second: f32,
 }
@@ -141,7 +141,7 @@ impl<'a> Walker<'a> {
             rest,
             speed,
             state: LocomotionState::default(),
-            feet: FootIk::default(),
+            playback_state: PlaybackState::default(),
             tick: 0,
             cycles_per_second: 0.0,
         };
@@ -157,6 +157,7 @@ impl<'a> Walker<'a> {
             velocity: Vec3::z() * self.speed / math::scale(&self.rest.root),
             is_airborne: false,
             aim: None,
+            item: None,
         };
         // The base playback has the layers of the idle and the gaits, without the aim overlay.
         let mut playback = self.state.advance(self.clips, &movement, dt).base_playback;
@@ -169,7 +170,7 @@ impl<'a> Walker<'a> {
         // Foot IK's rays hit nothing, so it has no slope or step to fit the feet to.
         let level_floor = |_origin, _direction, _length| None;
         self.tick += 1;
-        playback.apply(&mut pose, &mut self.feet, &level_floor, self.tick);
+        playback.apply(&mut pose, &mut self.playback_state, &level_floor, self.tick);
         constraints::apply(&mut pose);
         pose.all_in_world()
     }

@@ -4,7 +4,7 @@ use super::capsule::Capsule;
 use crate::{
     animation::HumanoidMetrics,
     math::{self, Mat4, Vec3},
-    rig::Role,
+    rig::{InHand, Role},
 };
 
 /// The radius of a bare limb, as a fraction of the body's height.
@@ -48,6 +48,20 @@ impl StrikingShape {
                 ends: [Vec3::zeros(), joint * (1.0 + REACH_PAST_JOINT)],
                 radius: LIMB_RADIUS * height_in(metrics, &model_to_bone),
             },
+        })
+    }
+
+    /// The capsule that a designer has set for an item, if any.
+    pub fn as_set(metrics: &HumanoidMetrics, item: &InHand) -> Option<Self> {
+        let set = item.striking_shape?;
+        let capsule = Capsule {
+            ends: [set.from, set.to],
+            radius: set.radius,
+        };
+        Some(Self {
+            limb: item.hand,
+            bone: metrics.rig.humanoid.bone(item.hand)?,
+            capsule: capsule.transformed(&item.grip_to_bone),
         })
     }
 

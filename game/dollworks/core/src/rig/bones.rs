@@ -584,6 +584,13 @@ impl Rig {
         Some(start + direction * length)
     }
 
+    /// The length of a humanoid's leg, as a fraction of the way from its ankle to its head's joint.
+    pub fn leg_fraction(&self) -> Option<f32> {
+        let [ankle, hip, head] = [Role::LeftFoot, Role::LeftThigh, Role::Head]
+            .map(|role| Some(self.bind_position(self.humanoid.bone(role)?)));
+        Some((hip? - ankle?).norm() / (head? - ankle?).norm())
+    }
+
     /// The names of a mesh's blend shapes (morph targets).
     pub fn blend_shapes(&self, mesh: usize) -> Vec<String> {
         // The see-through surfaces of a mesh are in a child of it with the same name. That child

@@ -12,10 +12,12 @@
 
 use super::{
     bones::{Rig, Skin},
-    fist,
+    fist, holster,
+    in_hand::{InHand, OffHand},
     offset::Origin,
     role::Role::{self, *},
     sockets::{Socket, Sockets},
+    weapon::{Holster, SecondGrip, StrikingCapsule},
 };
 use crate::math::{self, Mat4, Quat, Vec3};
 use fxhash::hash64;
@@ -43,6 +45,12 @@ pub struct Hold {
     pub host_units_per_metre: f32,
     /// Moves the item from where it would sit, in metres along the axes of its socket.
     pub offset: Mat4,
+    /// For an item in a hand: where the other hand holds it.
+    pub second_grip: SecondGrip,
+    /// For an item in a hand: what it strikes with.
+    pub striking_shape: StrikingCapsule,
+    /// For an item in a hand: where it is put away, if it is.
+    pub holster: Option<Holster>,
 }
 
 /// A rigid item on its bone.
@@ -57,8 +65,19 @@ pub struct Held {
     pub fingers: Vec<(usize, Mat4)>,
     /// The host's rigid meshes that it replaces, such as another sword in that hand.
     pub replaced_host_meshes: Vec<usize>,
-    /// Whether it sits in the grip of a hand.
-    pub is_in_hand: bool,
+    /// How it sits in a hand, if it does.
+    pub in_hand: Option<Arc<InHand>>,
+    /// Whether it has been put away on the back or the hip.
+    pub is_put_away: bool,
+}
+
+/// An item on a socket, before its offset.
+#[derive(Clone, Copy)]
+struct Seat {
+    /// From the item's model space to the host's.
+    item_to_host: Mat4,
+    /// From the socket that the item was made for, in metres, to the host's model space.
+    socket_to_host: Mat4,
 }
 
 impl Default for Hold {
@@ -69,6 +88,9 @@ impl Default for Hold {
             made_for_body: None,
             host_units_per_metre: 1.0,
             offset: Mat4::identity(),
+            second_grip: SecondGrip::default(),
+            striking_shape: StrikingCapsule::default(),
+            holster: None,
         }
     }
 }
@@ -79,10 +101,19 @@ impl Hold {
         let numbers = (
             self.host_units_per_metre.to_bits(),
             self.offset.map(f32::to_bits),
+            [
+                self.second_grip.position,
+                self.striking_shape.from,
+                self.striking_shape.to,
+            ]
+            .map(|point| point.map(f32::to_bits)),
+            self.striking_shape.radius.to_bits(),
         );
         hash64(&(
             self.is_resized_for_host,
             self.origin,
+            self.second_grip.is_upright,
+            self.holster,
             self.made_for_body.as_ref().map(|rig| rig.id),
             numbers,
         ))
@@ -103,14 +134,22 @@ impl Hold {
 
         let on_socket = socket.and_then(|socket| match part_bone {
             Some(part_bone) => {
-                self.place_character_piece(host, role, &socket, part, part_bone, &triangles)
+                let item_to_host =
+                    self.place_character_piece(host, role, &socket, part, part_bone, &triangles)?;
+                Some(Seat {
+                    item_to_host,
+                    socket_to_host: socket.matrix().prepend_scaling(self.host_units_per_metre),
+                })
             }
             None => self.place_standalone(role, &socket, &bone_frame, &triangles),
         });
-        let placement = on_socket.unwrap_or_else(|| match part_bone {
-            Some(part_bone) => bone_frame * math::inverse(&unscaled_bind_frame(part, part_bone)),
-            None => bone_frame,
-        });
+        let placement = match (on_socket, part_bone) {
+            (Some(seat), _) => seat.item_to_host,
+            (None, Some(part_bone)) => {
+                bone_frame * math::inverse(&unscaled_bind_frame(part, part_bone))
+            }
+            (None, None) => bone_frame,
+        };
         let used_socket = socket.filter(|_| on_socket.is_some());
         let offset_frame = used_socket.map_or(bone_frame, |socket| socket.matrix());
         let placement = self.apply_offset(placement, &offset_frame);
@@ -149,15 +188,51 @@ impl Hold {
         };
         let displaced = host.skins.iter().filter(|skin| is_displaced(skin));
 
-        Held {
+        let mut held = Held {
             bone,
             item_to_host: placement,
             excessive_gap_metres: is_too_far.then_some(gap / self.host_units_per_metre),
-            fingers: grip
-                .map(|grip| fist::close(host, role, &grip))
-                .unwrap_or_default(),
+            fingers: Vec::new(),
             replaced_host_meshes: displaced.map(|skin| skin.mesh_node).collect(),
-            is_in_hand: grip.is_some(),
+            in_hand: None,
+            is_put_away: false,
+        };
+
+        if let Some((grip, seat)) = grip.zip(on_socket) {
+            let points = placed_triangles.as_flattened();
+            let holstered = (self.holster)
+                .and_then(|holster| holster::place(host, holster, role, grip.origin, points));
+            if let Some(holstered) = holstered {
+                held.bone = holstered.bone;
+                held.item_to_host = holstered.from_hand * placement;
+                held.is_put_away = true;
+            } else {
+                held.fingers = fist::close(host, role, &grip);
+                held.in_hand = Some(Arc::new(self.in_hand(host, role, part, &seat, &held)));
+            }
+        }
+        held
+    }
+
+    /// Describes an item that is `held` in a hand.
+    fn in_hand(&self, host: &Rig, hand: Role, part: &Rig, seat: &Seat, held: &Held) -> InHand {
+        // An offset's quarter turns only correct the model's axes. What is left of it tilts the item.
+        let turn = math::rotation(&self.offset);
+        let tilt = turn * math::nearest_quarter_turn(turn).inverse();
+        let host_to_bone = math::inverse(&host.bones[held.bone].bind);
+        let muzzle = part
+            .bones
+            .iter()
+            .find(|node| node.normalized_name == "muzzle");
+        InHand {
+            rig_id: host.id,
+            hand,
+            grip_to_bone: host_to_bone * seat.socket_to_host * tilt.to_homogeneous(),
+            muzzle: muzzle.map(|muzzle| {
+                (host_to_bone * held.item_to_host * muzzle.rest).transform_vector(&Vec3::z())
+            }),
+            off_hand: OffHand::new(host, hand, &self.second_grip),
+            striking_shape: (self.striking_shape.radius > 0.0).then_some(self.striking_shape),
         }
     }
 
@@ -223,7 +298,7 @@ impl Hold {
         host_socket: &Socket,
         bone_frame: &Mat4,
         triangles: &[[Vec3; 3]],
-    ) -> Option<Mat4> {
+    ) -> Option<Seat> {
         /// A change of rotation and scale is slight if no element of its matrix differs from the
         /// identity's by this much.
         const SLIGHT_LINEAR_CHANGE: f32 = 0.12;
@@ -243,11 +318,12 @@ impl Hold {
         let change = math::inverse(bone_frame) * placement;
         let linear_change = (math::linear(&change) - math::linear(&Mat4::identity())).amax();
         let shift = (math::point(&change, item_socket.origin) - item_socket.origin).norm();
-        if linear_change < SLIGHT_LINEAR_CHANGE && shift < SLIGHT_SHIFT {
-            Some(*bone_frame)
-        } else {
-            Some(placement)
-        }
+        let is_slight = linear_change < SLIGHT_LINEAR_CHANGE && shift < SLIGHT_SHIFT;
+        let item_to_host = if is_slight { *bone_frame } else { placement };
+        Some(Seat {
+            item_to_host,
+            socket_to_host: item_to_host * item_socket.matrix(),
+        })
     }
 
     /// The socket that a standalone item was modelled on, in its model space: the candidate that
@@ -266,12 +342,7 @@ impl Hold {
         };
         let mut candidates = self.candidate_sockets(role, has_origin_at_grip);
         if role.is_hand() {
-            let other_hand = if role == LeftHand {
-                RightHand
-            } else {
-                LeftHand
-            };
-            candidates.extend(self.candidate_sockets(other_hand, has_origin_at_grip));
+            candidates.extend(self.candidate_sockets(role.other_hand(), has_origin_at_grip));
         }
 
         let distance = |socket: &Socket| distance_to_mesh(triangles, socket.origin);

@@ -116,6 +116,15 @@ impl Role {
         matches!(self, LeftHand | RightHand)
     }
 
+    /// The right hand for the left, and the left for the right.
+    pub fn other_hand(self) -> Self {
+        if self == LeftHand {
+            RightHand
+        } else {
+            LeftHand
+        }
+    }
+
     /// Whether a rig needs this role to count as a humanoid. The chest, neck, clavicles, hands and
     /// toes are optional.
     pub fn is_required(self) -> bool {
