@@ -113,6 +113,70 @@ fn the_player_falls_on_a_key_gets_up_and_runs_on_in_another_body() {
 }
 
 #[test]
+fn the_player_sprints_crouches_and_rolls() {
+    let mut game = Starter::start();
+    game.input().walk = -Vector2::y();
+    game.input().sprint = true;
+    let path = game.run(60);
+    assert!(((path[59] - path[29]).norm() - 2.9).abs() < 0.05);
+
+    game.input().crouch = true;
+    let path = game.run(60);
+    assert!(((path[59] - path[29]).norm() - 0.6).abs() < 0.05);
+    assert!(game.world.position(game.me, "Head").y < 1.1);
+
+    *game.input() = Input::default();
+    let start = game.run(60)[59];
+    assert!(game.world.position(game.me, "Head").y > 1.3);
+    // It rolls the way of the keys, and takes no jump in the middle.
+    game.input().walk = Vector2::y();
+    game.input().roll = true;
+    game.run(1);
+    game.input().walk = Vector2::zeros();
+    game.input().jump = true;
+    let path = game.run(90);
+    assert!(
+        (path[89].z - start.z - 2.6).abs() < 0.2,
+        "{:?}",
+        path[89] - start
+    );
+    assert!(path.iter().all(|position| position.y < 0.02));
+}
+
+#[test]
+fn the_player_punches_and_with_a_sword_chains_three_blows() {
+    let mut game = Starter::start();
+    let listener = game.world.listen();
+    let foe = game.world.add_passive_ragdoll_character(DOLL, Seed(1));
+    game.world.stop_clips(foe);
+    let start = game.run(1)[0];
+    game.world.place(foe, start + Vec3::z() * 0.75);
+    game.input().attack = true;
+    game.run(60);
+    assert_eq!(game.world.script::<Listener>(listener).blows.len(), 1);
+    assert!(
+        game.world.graph()[foe].global_position().z > start.z + 0.76,
+        "the foe stumbles back"
+    );
+
+    game.world.equip(game.me, Slot::named("Weapon"), "sword");
+    game.world.script::<Listener>(listener).clips.clear();
+    for _ in 0..3 {
+        game.input().attack = true;
+        game.run(25);
+    }
+    game.run(90);
+    let events = &game.world.script::<Listener>(listener).clips;
+    let blows: Vec<&str> = (events.iter())
+        .filter_map(|event| match &event.change {
+            ClipChange::Signal { clip, .. } => Some(clip.as_str()),
+            _ => None,
+        })
+        .collect();
+    assert_eq!(blows, ["sword_1", "sword_2", "sword_3"]);
+}
+
+#[test]
 fn its_budget_packs_a_far_character_and_never_the_player() {
     let mut game = Starter::start();
     let far = game.world.character(DOLL);

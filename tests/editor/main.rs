@@ -118,6 +118,10 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
     editor.until("the clip moves the skin", || {
         editor.drawn_vertices() != standing
     });
+    editor.click("next clip");
+    editor.until("the walk's steps are listed", || {
+        editor.panel_text().contains("footstep, LeftFoot: 0.")
+    });
     assert_same_file(&editor.save_and_read(), &file, "during a clip");
     editor.click("stop");
     assert_points_within_mm(&editor.drawn_vertices(), &standing, 0.1, "after a clip");

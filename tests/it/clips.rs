@@ -22,6 +22,7 @@ fn with_clips(
     let host = world.character(body);
     let file = world.load_model(file).unwrap();
     let mut player = ClipPlayer::default();
+    *player.fade = 0.0;
     player.files.push(Some(file));
     player.play(clip);
     world.add(host, player);
@@ -32,6 +33,7 @@ fn with_clips(
 /// Has a `ClipPlayer` show a clip at `seconds`, which it reaches in one tick and then holds.
 fn hold_at(world: &mut World, host: Handle<Node>, clip: &str, seconds: f32) {
     let player = world.script::<ClipPlayer>(host);
+    *player.fade = 0.0;
     player.play(clip);
     *player.speed = seconds / TICK;
     world.run(1);

@@ -91,6 +91,8 @@ fn a_first_looping_clip_begins_at_another_point_for_each() {
     for &character in &characters {
         world.script::<ClipPlayer>(character).play("walk");
     }
+    // The run has faded out after this.
+    world.run(15);
     let all_pairs = COUNT * (COUNT - 1) / 2;
     assert_eq!(pairs_in_step(&mut world, &characters), all_pairs);
 }

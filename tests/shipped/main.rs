@@ -1,6 +1,7 @@
 //! Tests on the art that ships in `data`. The engine finds files from the working directory, and a
 //! process has only one, so they cannot share a program with the tests on `fixtures/data`.
 
+mod actions;
 mod crowds;
 mod defaults;
 mod items;

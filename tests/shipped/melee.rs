@@ -90,6 +90,51 @@ fn each_blow_of_the_combo_hits_once_in_the_same_place_at_any_tick_rate() {
 }
 
 #[test]
+fn a_striking_shape_that_is_set_takes_the_place_of_the_fitted_one() {
+    let mut duel = Duel::new(DOLL, true);
+    duel.add_victim(Vec3::z() * 2.0);
+    assert_eq!(duel.hits_of(Play::once("sword_2"), 30), []);
+
+    let slot = Slot::named("Weapon");
+    let mut outfit = Outfit::new(slot.clone());
+    // This goes on along the blade, to more than twice its length.
+    *outfit.striking_shape = StrikingCapsule::new(Vec3::zeros(), Vec3::new(0.0, 1.4, 0.95), 0.1);
+    let flaming = duel.world.prefab(
+        "flaming.rgs",
+        "data/characters/shared/weapon/sword.glb",
+        outfit,
+    );
+    duel.world.equip(duel.attacker, slot, flaming);
+    assert_eq!(duel.hits_of(Play::once("sword_2"), 30).len(), 1);
+}
+
+#[test]
+fn a_weapon_that_is_put_away_in_the_middle_of_a_strike_hits_nobody() {
+    let mut duel = Duel::new(DOLL, true);
+    duel.add_victim(Vec3::z() * 1.2);
+    assert_eq!(duel.hits_of(Play::once("sword_2"), 30).len(), 1);
+
+    // The strike begins, and stands still until the sword is gone.
+    let (world, attacker) = (&mut duel.world, duel.attacker);
+    let clips = world.script::<ClipPlayer>(attacker);
+    clips
+        .marks
+        .push(ClipMark::range("sword_2", "strike", 0.1..0.7));
+    clips.start(Play::once("sword_2"));
+    world.run(10);
+    world
+        .script::<ClipPlayer>(attacker)
+        .set_speed("sword_2", 1e-4);
+    world.manager(attacker).put_away(Slot::named("Weapon"));
+    world.settle(attacker);
+    world
+        .script::<ClipPlayer>(attacker)
+        .set_speed("sword_2", 1.0);
+    world.run(60);
+    assert_eq!(world.script::<Listener>(duel.listener).blows, []);
+}
+
+#[test]
 fn a_blow_hits_all_who_are_in_its_arc_and_nobody_else() {
     let mut duel = Duel::new(DOLL, true);
     let in_arc = [-0.6, 0.6].map(|x| duel.add_victim(Vec3::new(x, 0.0, 0.8)));

@@ -33,10 +33,11 @@ pub fn report() {
         let first = spawn(&mut world, &body, 0);
         world.settle(first);
         time_spawning(&mut world, &body);
-        for index in SPAWNED_COUNT + 1..TARGET_COUNT {
-            spawn(&mut world, &body, index);
-        }
+        let characters: Vec<_> = (SPAWNED_COUNT + 1..TARGET_COUNT)
+            .map(|index| spawn(&mut world, &body, index))
+            .collect();
         world.run(60);
+        time_actions(&mut world, &characters);
         time_ray_and_blast(&mut world);
     }
 }
@@ -73,6 +74,45 @@ fn time_spawning(world: &mut World, body: &Path) {
         ticks[1..].iter().copied().fold(0.0, f32::max),
         median(ticks.clone()),
     );
+}
+
+/// Has some of the `characters` do each action at once. The first tick of one also prepares its clips.
+fn time_actions(world: &mut World, characters: &[Handle<Node>]) {
+    type Action = fn(&mut World, Handle<Node>);
+    let actions: [(&str, Action); 5] = [
+        ("nothing", |_, _| {}),
+        ("attack", |world, character| {
+            world
+                .script::<ClipPlayer>(character)
+                .start(Play::once("sword_2"))
+        }),
+        ("crouch", |world, character| {
+            world.script::<Locomotion>(character).set_stance("crouch")
+        }),
+        ("look", |world, character| {
+            world
+                .script::<ClipPlayer>(character)
+                .look_at(Some(Vec3::y()))
+        }),
+        ("aim", |world, character| {
+            world
+                .script::<Locomotion>(character)
+                .set_aim(Some(Vec3::z()))
+        }),
+    ];
+    for (name, act) in actions {
+        for &character in &characters[..SPAWNED_COUNT] {
+            act(world, character);
+        }
+        let ticks: Vec<f32> = (0..40).map(|_| milliseconds(|| world.step(TICK))).collect();
+        println!(
+            "  {SPAWNED_COUNT} begin {name}: the first tick takes {:.1} ms, the worst later one {:.1} ms and a usual one {:.1} ms",
+            ticks[0],
+            ticks[1..].iter().copied().fold(0.0, f32::max),
+            median(ticks.clone()),
+        );
+        world.run(120);
+    }
 }
 
 fn time_ray_and_blast(world: &mut World) {

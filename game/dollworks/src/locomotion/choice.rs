@@ -213,11 +213,14 @@ impl<'a> Chooser<'a> {
             if must_be_upright && !motion_clips::is_upright(metrics, &baked) {
                 continue;
             }
-            // A clip that has only the stance's name may be its idle, its walk, or the way into it.
+            // A clip that has only the stance's name may be its idle, its walk, the way into it or an attack.
             let is_bare_name = motion::is_only_stance(name, self.stance);
             let takes_steps =
                 || motion_clips::gait_in_any_direction(metrics, name, &baked).is_some();
-            if is_bare_name && (!baked.loops() || (motion == Motion::Idle && takes_steps())) {
+            let is_attack = || !clip.analysis(name, Some(metrics)).strikes.is_empty();
+            if is_bare_name
+                && (!baked.loops() || is_attack() || (motion == Motion::Idle && takes_steps()))
+            {
                 continue;
             }
             let is_trusted = is_built_in && !is_bare_name;

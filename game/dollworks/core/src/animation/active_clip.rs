@@ -133,7 +133,7 @@ impl ResolvedClip {
         };
         let timeline = Timeline::new(&analysis, marks, extracts_path);
         let keeps_both_hands = active.request.keeps_both_hands.unwrap_or_else(|| {
-            timeline.first_strike().is_some() || motion::suggests_both_hands(&active.request.clip)
+            motion::suggests_both_hands(&active.request.clip, timeline.first_strike().is_some())
         });
         let arms = match active.lane {
             _ if keeps_both_hands => ArmUse::Gripping,

@@ -5,6 +5,7 @@
 
 use super::{
     baked_clip::MIN_SECONDS,
+    inertia::Decay,
     layers::{ArmUse, Layer, Part},
     metrics::HumanoidMetrics,
     motion::Motion,
@@ -18,9 +19,11 @@ use crate::{
 use nalgebra::Vector2;
 
 /// The fade of the overlay, in and out.
-const FADE_SECONDS: f32 = 0.12;
-/// The fastest that the aim turns, in radians per second. Any slower turn is followed with no lag.
-const MAX_TURN_SPEED: f32 = 10.0;
+const FADE_SECONDS: f32 = 0.22;
+/// An aim that turns no faster is followed with no lag, in radians per second. A faster turn is a cut.
+const MAX_TRACKING_SPEED: f32 = 4.0;
+/// How many times as fast the aim gets over a cut as the bones do.
+const CATCH_UP_FACTOR: f32 = 2.0;
 /// How far the aim goes to either side, and up or down, in radians.
 const MAX_AIM: f32 = std::f32::consts::FRAC_PI_2;
 /// How much of that the chest turns. The arm does the rest.
@@ -36,6 +39,8 @@ pub(super) struct AimState {
     seconds: f64,
     /// The yaw to the left and the pitch upward, in radians.
     angles: Vector2<f32>,
+    /// How far what is shown is still behind those since a cut, as its X and Y.
+    lag: Decay,
     /// The motion of the overlay in the last tick, if that showed.
     motion: Option<Motion>,
 }
@@ -68,12 +73,14 @@ impl AimState {
         item: Option<&InHand>,
         dt: f32,
     ) -> Option<AimOutput> {
+        self.lag.advance(CATCH_UP_FACTOR * dt);
         if let Some(direction) = direction {
             let wanted = math::yaw_and_pitch(direction).map(|angle| angle.clamp(-MAX_AIM, MAX_AIM));
-            if self.weight == 0.0 {
-                self.angles = wanted;
+            let turn = wanted - self.angles;
+            if self.weight > 0.0 && turn.norm() > MAX_TRACKING_SPEED * dt {
+                self.lag.offset -= turn.push(0.0);
             }
-            self.angles += (wanted - self.angles).cap_magnitude(MAX_TURN_SPEED * dt);
+            self.angles = wanted;
         }
         self.weight = math::fade(self.weight, direction.is_some(), dt, FADE_SECONDS);
         if self.weight == 0.0 {
@@ -105,7 +112,7 @@ impl AimState {
         };
         Some(AimOutput {
             aim: Aim {
-                angles: self.angles,
+                angles: self.angles + self.lag.offset.xy(),
                 weight,
                 barrel: gun.map(InHand::barrel).or(clip.barrel),
             },

@@ -51,6 +51,11 @@ const MAX_STANDING_TWIST_RADIANS: f32 = 0.5 * MAX_TWIST_RADIANS;
 /// How far a foot tilts to lie on a slope.
 const MAX_TILT_RADIANS: f32 = 0.5;
 
+/// The feet lock fully only from this uprightness on, where 1 is standing. A deep crouch has about 0.7.
+const MIN_UPRIGHTNESS: f32 = 0.5;
+/// The time in which they lock again, once the body is upright.
+const TILT_RECOVERY_SECONDS: f32 = 0.3;
+
 /// The duration of a corrective step, which lifts a foot so that its offset and twist can decay.
 const CORRECTIVE_STEP_SECONDS: f32 = 0.22;
 
@@ -191,9 +196,26 @@ struct State {
     upright_to_world: Option<Mat4>,
     /// The [`FloorMotion::travel`] at that time.
     floor_travel: Isometry3<f32>,
+    /// How far the feet are freed because the body is not upright, or has just not been, from 0 to 1.
+    tilt_release: f32,
 }
 
 impl State {
+    /// Frees the feet of a body that comes out of a clip upside down, as from a roll that is cut short. They
+    /// would be dragged to the floor. It returns the lock's weight with that taken off.
+    fn release_while_tilted(
+        &mut self,
+        metrics: &HumanoidMetrics,
+        input: &FootIkInput,
+        pose: &Pose,
+    ) -> f32 {
+        if input.lock_weight < 1.0 || self.tilt_release > 0.0 {
+            let tilt = (1.0 - metrics.uprightness(pose) / MIN_UPRIGHTNESS).clamp(0.0, 1.0);
+            self.tilt_release = tilt.max(self.tilt_release - input.dt / TILT_RECOVERY_SECONDS);
+        }
+        input.lock_weight * math::smoothstep(1.0 - self.tilt_release)
+    }
+
     /// Starts a corrective step with the foot that is more out of place, if that is too far out
     /// and neither foot is in such a step.
     fn step_if_misplaced(&mut self, body_height: f32) {
@@ -276,6 +298,10 @@ impl FootIk {
             self.before.clone_from(&self.after);
         }
         let state = &mut self.after;
+        let input = &FootIkInput {
+            lock_weight: state.release_while_tilted(metrics, input, pose),
+            ..*input
+        };
 
         let world_to_upright_axes =
             math::inverse(&math::linear(&upright_to_world).to_homogeneous());

@@ -118,7 +118,8 @@ impl Gait {
         let cycles = left.stances.len().min(right.stances.len());
         let stride = travel_per_sample * sample_count as f32 / cycles.max(1) as f32;
         let goes_astray = stride < MIN_STRIDE * metrics.leg_length
-            || sideways_travel.abs() > MAX_SIDEWAYS_FRACTION * travel_per_sample;
+            || sideways_travel.abs() > MAX_SIDEWAYS_FRACTION * travel_per_sample
+            || goes_the_other_way(&tracks);
         if cycles == 0 || (goes_astray && !is_trusted) {
             return Err("its feet take no steps that way");
         }
@@ -295,6 +296,24 @@ impl FootInterval {
 fn mean(intervals: &[&FootInterval], measure: impl Fn(&FootInterval) -> f32) -> f32 {
     let sum: f32 = intervals.iter().copied().map(measure).sum();
     sum / intervals.len().max(1) as f32
+}
+
+/// Whether the feet swing where they should be planted. A foot that skims the floor in its swing could
+/// otherwise pass for a planted one.
+///
+/// A planted foot has its sole lower than a swinging one, has its ankle lower, and takes longer. Each of these
+/// fails in some good clip, as the last does in every run, so two of the three decide.
+fn goes_the_other_way(tracks: &[FootTrack; 2]) -> bool {
+    let is_positive = |measure: fn(&FootInterval) -> f32| {
+        let intervals = tracks.iter().flat_map(|track| &track.intervals);
+        intervals.map(measure).sum::<f32>() > 0.0
+    };
+    let signs = [
+        is_positive(|interval| interval.backstroke * interval.sole_height),
+        is_positive(|interval| interval.backstroke * interval.ankle.y),
+        is_positive(|interval| -interval.backstroke.signum()),
+    ];
+    signs.into_iter().filter(|&is_wrong| is_wrong).count() >= 2
 }
 
 /// What one foot does over the whole clip.

@@ -14,6 +14,15 @@ const SETTLING_SECONDS: f32 = 1.0;
 /// A character that has not been posed for longer was not seen, so it has no pose to go on from.
 const MAX_GAP_SECONDS: f32 = 0.25;
 
+/// Whether two rotations are nearly opposite, as when a roll is cut short upside down. The short way between
+/// them may then change sides from one tick to the next, which is a cut for a bone that blends them.
+pub(super) fn may_flip(from: Quat, to: Quat) -> bool {
+    /// The dot product of two quaternions that are 130 degrees apart.
+    const OPPOSITE_DOT: f32 = 0.42;
+
+    from.dot(&to).abs() < OPPOSITE_DOT
+}
+
 /// An offset that a critically damped spring brings to zero.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Decay {

@@ -2,15 +2,12 @@
 //!
 //! "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the left.
 
-use super::{baked_clip::BakedClip, local_pose::LocalPose, pose::Pose};
+use super::{baked_clip::BakedClip, inertia, local_pose::LocalPose, pose::Pose};
 use crate::{
     math::{self, Quat},
     rig::{Rig, Role},
 };
 use std::sync::Arc;
-
-/// Two rotations whose quaternions have a smaller dot product are over 130 degrees apart.
-const OPPOSITE_ROTATION_DOT: f32 = 0.42;
 
 /// One moment of a clip, to be blended over the layers under it.
 pub struct Layer {
@@ -79,8 +76,7 @@ impl Part {
 
 /// Blends `layers` over `pose`, the lowest first. `original` has the pose's locals as they are now.
 ///
-/// It returns the bones that are blended between nearly opposite rotations. The short way between those
-/// may change sides from one tick to the next, as when a roll is cut short upside down.
+/// It returns the bones whose blend [may flip](inertia::may_flip).
 pub(super) fn blend(layers: &[Layer], original: &[LocalPose], pose: &mut Pose) -> Vec<usize> {
     let mut flipping_bones = Vec::new();
     // An opaque first layer needs no blending, so the scratch pose is made only on demand.
@@ -123,7 +119,7 @@ fn blend_layer(
     for (bone, (local, target)) in pose.locals.iter_mut().zip(&layer_pose.locals).enumerate() {
         if local != target && is_in_part(rig, bone, layer.part) {
             *local = if layer.weight < 1.0 {
-                if local.rotation.dot(&target.rotation).abs() < OPPOSITE_ROTATION_DOT
+                if inertia::may_flip(local.rotation, target.rotation)
                     && !flipping_bones.contains(&bone)
                 {
                     flipping_bones.push(bone);

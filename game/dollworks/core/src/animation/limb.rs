@@ -95,18 +95,22 @@ impl Limb {
         }
     }
 
-    /// Turns the whole limb to point at `target`, and then about its own length, by `pole_weight` of the
-    /// way to `pole`. Before a long move, this keeps [`Self::bend`] from bending the middle joint sideways.
+    /// Turns the whole limb to point at `target`, and then about its own length, until its pole is a blend of
+    /// its own and `pole`. Before a long move, this keeps [`Self::bend`] from bending the middle joint sideways.
     pub(super) fn swing(&self, pose: &mut Pose, target: Vec3, pole: Vec3, pole_weight: f32) {
         let joints = self.joints(pose);
         if pose.rig().is_under(self.lower, self.upper)
             && let Some(to_target) = math::direction(target - joints.base)
-            && let Some(swung_pole) = self.swung_pole(pose, &joints, to_target)
+            && let Some(own_pole) = self.swung_pole(pose, &joints, to_target)
         {
-            let wanted_pole = math::perpendicular_part(pole, to_target);
-            let swivel_radians = (swung_pole.cross(&wanted_pole).dot(&to_target))
-                .atan2(swung_pole.dot(&wanted_pole));
-            let swivel = Quat::new(to_target * swivel_radians * pole_weight);
+            // A limb that is nearly straight has a short pole of its own, which so counts for little.
+            let wanted_pole = own_pole.lerp(
+                &(math::perpendicular_part(pole, to_target) * joints.upper_length()),
+                pole_weight,
+            );
+            let swivel_radians =
+                (own_pole.cross(&wanted_pole).dot(&to_target)).atan2(own_pole.dot(&wanted_pole));
+            let swivel = Quat::new(to_target * swivel_radians);
             pose.turn(
                 self.upper,
                 swivel * math::arc(joints.end - joints.base, to_target),
@@ -122,7 +126,10 @@ impl Limb {
         let Some(to_target) = math::direction(target - base) else {
             return;
         };
-        let Some(pole) = self.swung_pole(pose, &joints, to_target) else {
+        let Some(pole) = self
+            .swung_pole(pose, &joints, to_target)
+            .and_then(math::direction)
+        else {
             return;
         };
 
@@ -160,28 +167,24 @@ impl Limb {
     pub(super) fn turn_hand_to(&self, pose: &mut Pose, rotation: Quat) {
         let joints = self.joints(pose);
         if let Some(axis) = math::direction(joints.end - joints.middle) {
-            let bones = &pose.rig().bones;
-            let straight_hand = pose.world(self.lower)
-                * math::inverse(&bones[self.lower].bind)
-                * bones[self.end].bind;
-            let wrist_turn = rotation * math::rotation(&straight_hand).inverse();
+            let wrist_turn = rotation * math::rotation(&pose.world(self.end)).inverse();
             let roll = twist::roll_radians(wrist_turn, axis);
             // The share falls off toward a half turn, where the roll changes its sign.
             pose.turn(
                 self.lower,
-                Quat::new(axis * 0.5 * roll * (roll / 2.0).cos().sqrt()),
+                Quat::new(axis * 0.5 * roll * (roll / 2.0).cos().abs().sqrt()),
             );
         }
         pose.turn_to(self.end, rotation);
     }
 
-    /// The unit pole that the limb would have if it were swung to point along `direction`.
+    /// How far the middle joint would stick out if the limb were swung to point along `direction`.
     fn swung_pole(&self, pose: &Pose, joints: &LimbJoints, direction: Vec3) -> Option<Vec3> {
         let to_end = math::direction(joints.end - joints.base)?;
         // A straight limb has no pole, so its middle joint is first nudged the way that it bends.
         let bend_side = pose.world(self.upper).transform_vector(&self.pole_in_upper);
         let nudge = bend_side.normalize() * POLE_BIAS * joints.upper_length();
         let swung_upper = math::arc(to_end, direction) * (joints.middle - joints.base + nudge);
-        math::direction(math::perpendicular_part(swung_upper, direction))
+        Some(math::perpendicular_part(swung_upper, direction))
     }
 }

@@ -235,9 +235,10 @@ pub fn is_only_stance(name: &str, stance: &str) -> bool {
     !stance_words.is_empty() && !words_of(name).iter().any(names_motion)
 }
 
-/// Whether a clip's name says that it was made with something in both hands.
-pub fn suggests_both_hands(name: &str) -> bool {
-    const WORDS: [&str; 7] = [
+/// Whether the off hand stays on an item during a clip, going by its name. It does in an attack that is no
+/// punch, and in a clip that was made with something in both hands.
+pub fn suggests_both_hands(name: &str, is_attack: bool) -> bool {
+    const BOTH_HANDS: [&str; 7] = [
         "h2",
         "two",
         "rifle",
@@ -246,10 +247,11 @@ pub fn suggests_both_hands(name: &str) -> bool {
         "aim",
         "shoot",
     ];
+    const FREE_HAND: [&str; 3] = ["reload", "punch", "unarmed"];
 
     let words = words_of(name);
     let has = |wanted: &str| words.iter().any(|word| stem(word) == wanted);
-    WORDS.into_iter().any(has) && !has("reload")
+    (is_attack || BOTH_HANDS.into_iter().any(has)) && !FREE_HAND.into_iter().any(has)
 }
 
 /// The words of a name. Numbers are otherwise ignored, so `1H` and `2H`, which count the hands, become the

@@ -167,7 +167,8 @@ pub fn gait_in_any_direction(
 
 /// What one of locomotion's clips does with an item that takes both hands, going by its name.
 fn arm_use(name: &str) -> ArmUse {
-    if motion::suggests_both_hands(name) {
+    let is_attack = false;
+    if motion::suggests_both_hands(name, is_attack) {
         ArmUse::Gripping
     } else {
         ArmUse::Carrying

@@ -104,7 +104,7 @@ pub(super) fn nearest_in_speed<T>(
 }
 
 /// Makes a gait that carries its body as `posture` does, and puts its feet where `steps` does. So a
-/// crouch that only goes ahead gets a crouched sidestep, whose feet do not cross.
+/// crouch that only goes ahead gets a crouched sidestep.
 fn graft(metrics: &HumanoidMetrics, posture: &Gait, steps: &Gait) -> Gait {
     let pose_at = |time: f32| {
         let mut stepping = metrics.at_rest();

@@ -80,13 +80,15 @@ impl Playback {
         let both_hands = (metrics.zip(self.wielded.as_ref()))
             .and_then(|(metrics, wielded)| BothHands::of(metrics, wielded));
 
-        let flipping_bones = layers::blend(self.visible_layers(), &original.locals, pose);
+        let mut flipping_bones = layers::blend(self.visible_layers(), &original.locals, pose);
         if let Some(aim) = &self.aim {
             aim.lean(pose);
         }
         if let Some(hands) = &both_hands {
             let is_carrying = |layer: &Layer| layer.arms == ArmUse::Carrying;
-            hands.carry(pose, self.share_of(rig, hands.main_arm.lower, is_carrying));
+            if hands.carry(pose, self.share_of(rig, hands.main_arm.lower, is_carrying)) {
+                flipping_bones.extend([hands.main_arm.lower, hands.main_arm.end]);
+            }
         }
 
         let is_cut = state

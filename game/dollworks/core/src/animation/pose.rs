@@ -164,14 +164,6 @@ impl Pose {
         reach::reach(self, end, point)
     }
 
-    /// Gives a bone the rotation relative to its parent that it has in the bind pose.
-    pub(super) fn straighten(&mut self, bone: usize) {
-        let bones = &self.rig.bones;
-        let parent = self.parent(bone);
-        let straight = self.world(parent) * math::inverse(&bones[parent].bind) * bones[bone].bind;
-        self.turn_to(bone, math::rotation(&straight));
-    }
-
     /// Moves a bone's joint to a point in the world.
     pub fn move_to(&mut self, bone: usize, position: Vec3) {
         let to_parent = math::inverse(&self.world(self.parent(bone)));

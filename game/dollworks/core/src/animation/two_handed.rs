@@ -6,7 +6,7 @@
 //! The constants are in "chest space", which has those axes as the chest has turned them, but with X toward
 //! the off hand. So they serve for either hand.
 
-use super::{limb::Limb, metrics::HumanoidMetrics, pose::Pose};
+use super::{inertia, limb::Limb, metrics::HumanoidMetrics, pose::Pose};
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::{InHand, OffHand, Role},
@@ -36,14 +36,22 @@ const HILT_CARRY: Carry = Carry {
     ahead: Vec3::new(0.3, -0.4, 0.85),
 };
 
-/// Where the off hand's elbow points. The main hand's is its mirror image.
+/// Where the off arm usually points. The main arm's direction is its mirror image.
+const ARM_DIRECTION: Vec3 = Vec3::new(-0.3, -0.3, 0.9);
+/// Where its elbow then points.
 const ELBOW_POLE: Vec3 = Vec3::new(0.55, -0.8, -0.2);
 /// About where that elbow ends up, as a direction from its shoulder. The off hand lines up with it.
 const ELBOW_GUESS: Vec3 = Vec3::new(0.15, -0.9, 0.4);
+/// Where the off hand's fingers point under a barrel: across it, with the palm up. This goes by the item's axes.
+const FINGERS_UNDER_BARREL: Vec3 = Vec3::new(-1.0, 0.0, 0.0);
+/// The same on a hilt or an upright grip: ahead, and a little across.
+const FINGERS_ON_HANDLE: Vec3 = Vec3::new(-0.5, 0.0, 0.85);
+/// How strongly the forearm's direction draws the fingers from there. Below 1, it cannot cancel them.
+const FOREARM_PULL: f32 = 0.7;
 /// How far a handle may lie askew in the palm to spare the wrist, in radians.
 const MAX_SKEW: f32 = 0.5;
 /// How far the off shoulder comes forward for a grip that is out of reach, in radians.
-const MAX_SHRUG: f32 = 0.35;
+const MAX_SHRUG: f32 = 0.5;
 /// The off arm stays bent to this fraction of its length. The item comes nearer instead.
 const COMFORTABLE_REACH: f32 = 0.96;
 
@@ -81,53 +89,58 @@ impl<'a> BothHands<'a> {
         })
     }
 
-    /// Brings the main hand before the body, where the off hand can reach the item.
-    pub fn carry(&self, pose: &mut Pose, weight: f32) {
+    /// Brings the main hand before the body, where the off hand can reach the item. It returns whether the
+    /// blend of that hand [may flip](inertia::may_flip).
+    pub fn carry(&self, pose: &mut Pose, weight: f32) -> bool {
+        let weight = weight * self.weight;
+        if weight <= 0.0 {
+            return false;
+        }
         let carry = if self.off_hand.is_under_barrel {
             GUN_CARRY
         } else {
             HILT_CARRY
         };
-        blend_toward(pose, weight * self.weight, |pose| {
-            let from_chest = self.chest_space(pose);
-            let joints = self.main_arm.joints(pose);
-            let neck = joints.base.lerp(&pose.position(self.off_arm.upper), 0.5);
-            let grip = neck
-                + from_chest(Vec3::z() * self.off_hand.chest_depth + carry.grip * joints.length());
+        let from_chest = self.chest_space(pose);
+        let joints = self.main_arm.joints(pose);
+        let neck = joints.base.lerp(&pose.position(self.off_arm.upper), 0.5);
+        let grip =
+            neck + from_chest(Vec3::z() * self.off_hand.chest_depth + carry.grip * joints.length());
 
-            // A body that bends forward does not point the item into its own legs.
-            let heading = math::yaw_and_pitch(from_chest(Vec3::z())).x;
-            let level = |direction: Vec3| Quat::new(Vec3::y() * heading) * self.mirrored(direction);
-            let ahead = level(carry.ahead);
-            let up = math::perpendicular_part(level(carry.up), ahead.normalize());
-
-            let hand = HandPlace::for_grip(
-                pose,
-                self.main_arm,
-                &self.item.grip_to_bone,
-                grip,
-                math::frame(up, ahead),
+        // The item goes by the character's axes and not the chest's, so that it does not swing with each step.
+        let ahead = self.mirrored(carry.ahead).normalize();
+        let axes = math::frame(
+            math::perpendicular_part(self.mirrored(carry.up), ahead),
+            ahead,
+        );
+        let place = HandPlace::for_grip(pose, self.main_arm, &self.item.grip_to_bone, grip, axes);
+        let may_flip = weight < 1.0
+            && inertia::may_flip(
+                math::rotation(&pose.world(self.main_arm.end)),
+                place.rotation,
             );
-            let pole = from_chest(ELBOW_POLE.component_mul(&Vec3::new(-1.0, 1.0, 1.0)));
-            hand.apply(pose, self.main_arm, pole);
-        });
+        self.move_hand(pose, self.item.hand, &place, weight);
+        may_flip
     }
 
     /// Closes the off hand round the second grip. The main hand keeps its rotation, so an aim holds.
     pub fn grip(&self, pose: &mut Pose, weight: f32) {
-        blend_toward(pose, weight * self.weight, |pose| {
-            let mut hand = self.off_hand_place(pose);
-            self.shrug_toward(pose, hand.wrist);
-            hand.wrist += self.bring_within_reach(pose, hand.wrist);
-            let pole = self.chest_space(pose)(ELBOW_POLE);
-            hand.apply(pose, self.off_arm, pole);
-            for (bone, local) in &self.off_hand.fingers {
-                pose.set_local_matrix(*bone, local);
-            }
-        });
+        let weight = weight * self.weight;
+        if weight <= 0.0 {
+            return;
+        }
+        let mut place = self.off_hand_place(pose);
+        self.shrug_toward(pose, place.wrist, weight);
+        place.wrist += self.bring_within_reach(pose, place.wrist, weight);
+        self.move_hand(pose, self.off_hand.hand, &place, weight);
+        for &(bone, closed) in &self.off_hand.fingers {
+            let open = pose.local(bone);
+            pose.set_local_matrix(bone, &closed);
+            pose.set_local(bone, open.lerp(&pose.local(bone), weight));
+        }
     }
 
-    /// Where the off hand must be. It may roll about the handle, and does so to keep its wrist straight.
+    /// Where the off hand must be. It rolls a little about the handle, to keep its wrist straight.
     fn off_hand_place(&self, pose: &Pose) -> HandPlace {
         let first_grip = pose.world(self.main_arm.end) * self.item.grip_to_bone;
         let grip = math::point(&first_grip, self.off_hand.position);
@@ -137,11 +150,14 @@ impl<'a> BothHands<'a> {
         let joints = self.off_arm.joints(pose);
         let elbow = joints.base + self.chest_space(pose)(ELBOW_GUESS) * joints.upper_length();
         let forearm = math::direction(grip - elbow).unwrap_or(handle);
-        let mut fingers = math::perpendicular_part(forearm, handle);
-        if self.off_hand.handle.z != 0.0 {
-            // Under a barrel the palm faces up, so the fingers point across to the far side.
-            fingers += item_axes * self.mirrored(-Vec3::x());
-        }
+        let usual_fingers = if self.off_hand.is_palm_up {
+            FINGERS_UNDER_BARREL
+        } else {
+            FINGERS_ON_HANDLE
+        };
+        let usual_fingers =
+            math::perpendicular_part(item_axes * self.mirrored(usual_fingers), handle);
+        let fingers = usual_fingers.normalize() + forearm * FOREARM_PULL;
         let skew = handle
             .dot(&forearm)
             .clamp(-1.0, 1.0)
@@ -152,8 +168,41 @@ impl<'a> BothHands<'a> {
         HandPlace::for_grip(pose, self.off_arm, &self.off_hand.grip_to_bone, grip, axes)
     }
 
+    /// Takes a hand `weight` of the way to a place.
+    fn move_hand(&self, pose: &mut Pose, hand: Role, place: &HandPlace, weight: f32) {
+        let start = pose.world(self.arm(hand).end);
+        let part_way = HandPlace {
+            wrist: math::position(&start).lerp(&place.wrist, weight),
+            rotation: math::blend(math::rotation(&start), place.rotation, weight),
+        };
+        self.place_hand(pose, hand, &part_way, weight);
+    }
+
+    /// Puts a hand in a place. Its elbow goes down and out by `pole_weight`.
+    fn place_hand(&self, pose: &mut Pose, hand: Role, place: &HandPlace, pole_weight: f32) {
+        let arm = self.arm(hand);
+        // The pole turns with the arm, so that the arm never points along it.
+        let from_chest = self.chest_space(pose);
+        let side = Vec3::new(if hand == self.item.hand { -1.0 } else { 1.0 }, 1.0, 1.0);
+        let [usual_arm, usual_pole] =
+            [ARM_DIRECTION, ELBOW_POLE].map(|vector| from_chest(vector.component_mul(&side)));
+        let pole = math::arc(usual_arm, place.wrist - pose.position(arm.upper)) * usual_pole;
+
+        arm.swing(pose, place.wrist, pole, pole_weight);
+        arm.bend(pose, place.wrist);
+        arm.turn_hand_to(pose, place.rotation);
+    }
+
+    fn arm(&self, hand: Role) -> &Limb {
+        if hand == self.item.hand {
+            self.main_arm
+        } else {
+            self.off_arm
+        }
+    }
+
     /// Turns the off clavicle toward a wrist's place that is out of the arm's reach.
-    fn shrug_toward(&self, pose: &mut Pose, wrist: Vec3) {
+    fn shrug_toward(&self, pose: &mut Pose, wrist: Vec3, weight: f32) {
         let role = if self.off_hand.hand == Role::LeftHand {
             Role::LeftClavicle
         } else {
@@ -167,29 +216,43 @@ impl<'a> BothHands<'a> {
             let turn = math::arc(to_shoulder, wrist - joint).scaled_axis();
             pose.turn(
                 clavicle,
-                Quat::new(turn.cap_magnitude(needed_radians.min(MAX_SHRUG))),
+                Quat::new(turn.cap_magnitude(needed_radians.min(MAX_SHRUG)) * weight),
             );
         }
     }
 
-    /// Moves the main hand until the off arm reaches `wrist`, which goes along. It returns that move.
-    fn bring_within_reach(&self, pose: &mut Pose, wrist: Vec3) -> Vec3 {
-        /// The main arm may come to the end of its own reach, and then gets there by steps.
-        const MAX_STEPS: usize = 4;
+    /// Moves the main hand `weight` of the way to where the off arm reaches `wrist`, which goes along. It
+    /// returns that move.
+    fn bring_within_reach(&self, pose: &mut Pose, wrist: Vec3, weight: f32) -> Vec3 {
+        /// The main arm may come to the end of its own reach, so the two take turns to pull.
+        const TURNS: usize = 8;
+        /// The main wrist stays at least this fraction as far out from its shoulder as the clip
+        /// has it. Nearer, a small move would whip the elbow round.
+        const MIN_REACH: f32 = 0.5;
 
-        let start = pose.world(self.main_arm.end);
-        let mut moved = Vec3::zeros();
-        for _ in 0..MAX_STEPS {
-            let shortfall = self.shortfall(pose, wrist + moved);
-            if shortfall.norm() < 1e-3 * self.metrics.height {
-                break;
-            }
-            self.main_arm
-                .bend(pose, math::position(&start) + moved - shortfall);
-            pose.turn_to(self.main_arm.end, math::rotation(&start));
-            moved = pose.position(self.main_arm.end) - math::position(&start);
+        if self.shortfall(pose, wrist) == Vec3::zeros() {
+            return Vec3::zeros();
         }
-        moved
+        let main = self.main_arm.joints(pose);
+        let start = main.end - main.base;
+        let outward = math::direction(start).unwrap_or_default();
+        let min_reach = MIN_REACH * start.norm();
+        let mut shift = Vec3::zeros();
+        for _ in 0..TURNS {
+            shift -= self.shortfall(pose, wrist + shift);
+            shift += outward * (min_reach - (start + shift).dot(&outward)).max(0.0);
+            shift = (start + shift).cap_magnitude(main.max_reach()) - start;
+        }
+        shift *= weight;
+
+        let place = HandPlace {
+            wrist: main.end + shift,
+            rotation: math::rotation(&pose.world(self.main_arm.end)),
+        };
+        // The clip keeps its say over the elbow.
+        let pole_weight = 0.0;
+        self.place_hand(pose, self.item.hand, &place, pole_weight);
+        shift
     }
 
     /// From the furthest that the off wrist comfortably gets, to `wrist`. Zero if that is in reach.
@@ -233,31 +296,6 @@ impl HandPlace {
         Self {
             wrist: position + turn * (math::position(&hand) - math::position(&grip)),
             rotation: turn * math::rotation(&hand),
-        }
-    }
-
-    fn apply(&self, pose: &mut Pose, arm: &Limb, elbow_pole: Vec3) {
-        let pole_weight = 1.0;
-        // The arm starts from its bind pose, so that the result does not depend on the clip's roll.
-        for bone in [arm.upper, arm.lower] {
-            pose.straighten(bone);
-        }
-        arm.swing(pose, self.wrist, elbow_pole, pole_weight);
-        arm.bend(pose, self.wrist);
-        arm.turn_hand_to(pose, self.rotation);
-    }
-}
-
-/// Blends a pose toward what `change` makes of it.
-fn blend_toward(pose: &mut Pose, weight: f32, change: impl FnOnce(&mut Pose)) {
-    if weight <= 0.0 {
-        return;
-    }
-    let before = (weight < 1.0).then(|| pose.locals.clone());
-    change(pose);
-    for (local, before) in pose.locals.iter_mut().zip(before.iter().flatten()) {
-        if local != before {
-            *local = before.lerp(local, weight);
         }
     }
 }

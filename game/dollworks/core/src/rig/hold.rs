@@ -175,14 +175,17 @@ impl Hold {
         };
         let is_too_far = gap > MAX_GAP * height && !placed_triangles.is_empty();
 
-        // An item in a hand replaces whatever that hand held. A hat replaces only other hats.
+        // An item in a hand replaces whatever that hand held, and with a second grip whatever the other one did.
+        // A hat replaces only other hats.
+        let takes_both_hands = grip.is_some() && self.second_grip.position != Vec3::zeros();
+        let is_taken = |other: Role| other == role || (takes_both_hands && other.is_hand());
         let is_hat = |triangles: &[[Vec3; 3]]| {
             crown.is_some_and(|crown| reaches_over_head(&crown, triangles))
         };
         let is_displaced = |skin: &Skin| {
             used_socket.is_some()
                 && host.is_prop(skin)
-                && host.nearest_role(skin.joints[0].bone) == Some(role)
+                && host.nearest_role(skin.joints[0].bone).is_some_and(is_taken)
                 && (grip.is_some()
                     || (is_hat(&placed_triangles) && is_hat(&host.bind_triangles(skin))))
         };

@@ -12,6 +12,8 @@ const SHORT_ITEM: f32 = 0.27;
 const FLOOR_CLEARANCE: f32 = 0.14;
 /// The room for clothes between the skin and the item, as a fraction of the body's height.
 const CLOTHES_ROOM: f32 = 0.012;
+/// Skin counts down to this fraction of the body's height below the hip joints.
+const HIP_DEPTH: f32 = 0.06;
 /// How far an item on the back, or a long one on the hip, leans from the vertical at least, in radians.
 const MIN_LEAN: f32 = 0.55;
 
@@ -40,9 +42,12 @@ pub(super) fn place(
     let landmarks = [joint(Role::Head)?, joint(Role::LeftFoot)?];
     let (soles, top) = math::bounds(skin.iter().map(|&(_, point)| point).chain(landmarks));
     let height = top.y - soles.y;
+    let hips = joint(Role::LeftThigh)?.lerp(&joint(Role::RightThigh)?, 0.5);
     // How far the skin of some parts of the body reaches along a direction, or else the joint `inner`.
     let skin_reach = |roles: &[Role], direction: Vec3, inner: Vec3| {
         let mut reaches: Vec<f32> = (skin.iter())
+            // The knees of an A-pose are far out, and a hip holster does not go down to those.
+            .filter(|(_, point)| point.y > hips.y - HIP_DEPTH * height)
             .filter(|&&(bone, _)| {
                 rig.nearest_role(bone)
                     .is_some_and(|role| roles.contains(&role))
@@ -67,7 +72,6 @@ pub(super) fn place(
     let is_on_hip = holster == Holster::Hip || (holster == Holster::Automatic && is_short);
     let (bone, along, outward, grip_place) = if is_on_hip {
         let outward = Vec3::x() * if is_short { hand_side } else { -hand_side };
-        let hips = joint(Role::LeftThigh)?.lerp(&joint(Role::RightThigh)?, 0.5);
         let belt = hips.y + 0.03 * height;
         let lean = lean_for(item.max.y, belt).max(if is_short { 0.0 } else { MIN_LEAN });
         let side = skin_reach(

@@ -34,8 +34,10 @@ pub struct OffHand {
     pub hand: Role,
     /// The middle of the second grip, in grip space.
     pub position: Vec3,
-    /// The direction of the handle there, in grip space: Y, or else Z.
+    /// The unit direction of the handle there, from the little finger to the thumb, in grip space.
     pub handle: Vec3,
+    /// Whether that handle is a barrel, which lies on the palm.
+    pub is_palm_up: bool,
     /// Whether the second grip is ahead of the first, as on a rifle, and not in line with it, as on a sword.
     pub is_under_barrel: bool,
     /// From the off hand's own grip to the space of its bone.
@@ -67,15 +69,17 @@ impl OffHand {
         }
         let hand = main_hand.other_hand();
         let bone = rig.humanoid.bone(hand)?;
-        let is_under_barrel = grip.position.z.abs() > grip.position.y.abs();
+        let is_under_barrel = grip.position.xz().norm() > grip.position.y.abs();
         Some(Self {
             hand,
             position: grip.position,
-            handle: if is_under_barrel && !grip.is_upright {
-                Vec3::z()
-            } else {
-                Vec3::y()
+            handle: match (is_under_barrel, grip.is_upright) {
+                (true, false) => Vec3::z(),
+                (true, true) => Vec3::y(),
+                // A hilt runs through both grips.
+                (false, _) => math::direction(grip.position * grip.position.y)?,
             },
+            is_palm_up: is_under_barrel && !grip.is_upright,
             is_under_barrel,
             grip_to_bone: InHand::bare_grip_to_bone(rig, bone)?,
             fingers: fist::close(rig, hand, &Sockets::of(rig)?.on(bone)?),
