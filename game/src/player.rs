@@ -64,6 +64,9 @@ pub struct PlayerController {
     /// The upward speed of a jump, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub jump_speed: InheritableVariable<f32>,
+    /// While the player crouches: the stance to go back to.
+    #[reflect(hidden)]
+    upright_stance: Option<String>,
     // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
@@ -108,8 +111,6 @@ struct PlayerState {
     wants_to_pick_up: bool,
     walker: Walker,
     moves: Moves,
-    /// While the player crouches: the stance to go back to.
-    upright_stance: Option<String>,
     start_position: Vec3,
     camera: Handle<Node>,
     seconds_down: f32,
@@ -122,6 +123,7 @@ impl Default for PlayerController {
             run_speed: 3.6.into(),
             sprint_speed: 5.8.into(),
             jump_speed: 5.2.into(),
+            upright_stance: None,
             state: Runtime::default(),
         }
     }
@@ -308,11 +310,10 @@ impl PlayerController {
         if let Some(locomotion) = graph[player].try_get_script_mut::<Locomotion>() {
             locomotion.set_airborne(Some(self.state.walker.airborne));
             if input.crouch {
-                self.state
-                    .upright_stance
+                self.upright_stance
                     .get_or_insert_with(|| locomotion.stance.to_string());
                 locomotion.set_stance("crouch");
-            } else if let Some(stance) = self.state.upright_stance.take() {
+            } else if let Some(stance) = self.upright_stance.take() {
                 locomotion.set_stance(&stance);
             }
             locomotion.set_aim(input.aim.then_some(view_direction));
@@ -337,11 +338,7 @@ impl ScriptTrait for PlayerController {
         self.state.start_position = walker::place_of(graph, ctx.handle);
 
         // A game may have been saved in a crouch.
-        let locomotion = graph[ctx.handle].try_get_script::<Locomotion>();
-        if locomotion.is_some_and(|locomotion| *locomotion.stance == "crouch") {
-            self.state.input.crouch = true;
-            self.state.upright_stance = Some(String::new());
-        }
+        self.state.input.crouch = self.upright_stance.is_some();
 
         let camera = graph
             .pair_iter()

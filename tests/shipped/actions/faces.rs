@@ -114,6 +114,35 @@ fn a_face_blinks_by_itself_at_any_rate_until_that_is_switched_off() {
 }
 
 #[test]
+fn a_face_that_is_saved_or_copied_in_the_middle_of_an_expression_comes_back_at_rest() {
+    let (mut hero, _folder) = doll_with(|doll| doll.with_shape("smile", Vec3::y() * 0.01));
+    hero.clips().set_expression("happy", 1.0);
+    hero.run(0.3);
+    assert_eq!(hero.shapes_over(99.0), ["smile"]);
+    let copy = hero.world.copy_node(hero.node);
+    hero.world.save_and_load();
+    for node in [hero.node, copy] {
+        hero.node = node;
+        hero.world.settle(node);
+        hero.run(0.1);
+        assert_eq!(hero.shapes_over(0.01), [""; 0]);
+    }
+}
+
+#[test]
+fn a_packed_character_is_unpacked_for_an_expression_and_is_never_packed_with_its_eyes_shut() {
+    let (mut hero, _folder) = doll_with(|doll| doll.with_shape("blink", Vec3::y() * 0.01));
+    hero.world.add_camera(Vec3::new(0.0, 2.0, 90.0), -Vec3::z());
+    hero.world.add(hero.node, CrowdBudget::default());
+    *hero.world.script::<CrowdBudget>(hero.node).pack_below_size = 0.1;
+    for (weight, packs) in [(0.0, true), (1.0, false), (0.0, true)] {
+        hero.clips().set_expression("blink", weight);
+        hero.run(3.0);
+        assert_eq!(is_packed(hero.world.graph(), hero.node), packs);
+    }
+}
+
+#[test]
 fn a_vrm_preset_moves_the_skin_by_its_weight_and_an_unknown_name_is_a_problem() {
     for version in [0, 1] {
         let (mut hero, _folder) = doll_with(|doll| {

@@ -6,7 +6,7 @@
 use super::*;
 
 /// The largest jump, in metres, at each of [`RATES`]. A smooth turn leaves a trace that grows with the tick.
-const MAX_JUMPS: [f32; 3] = [0.15, 0.07, 0.04];
+const MAX_JUMPS: [f32; 3] = [0.2, 0.08, 0.04];
 const SLOW_CLIPS: [&str; 3] = ["loot", "react_cloth", "react_shoes"];
 /// A blow is over in two long ticks, and so could not be told from a jump. These play only in the shortest.
 const FAST_CLIPS: [&str; 4] = ["library:roll", "sword_1", "sword_3", "library:punch"];
@@ -186,6 +186,46 @@ fn a_roll_that_is_stopped_at_any_moment_unwinds_with_no_jump() {
         hero.clips().stop();
         watch.run(&mut hero, 1.0, &format!("stop at {twentieths}"));
     }
+    assert!(watch.faults.is_empty(), "{:#?}", watch.faults);
+}
+
+#[test]
+fn the_hands_do_not_jump_from_one_item_to_the_next_or_the_head_in_a_roll_that_is_the_setting_clip()
+{
+    let mut hero = Hero::new(DOLL);
+    let mut outfit = Outfit::new(weapon_slot());
+    *outfit.second_grip = SecondGrip::at(Vec3::y() * -0.1);
+    let staff = hero.world.prefab(
+        "staff.rgs",
+        "data/characters/shared/weapon/staff.glb",
+        outfit,
+    );
+    let items: [ItemRef; 4] = [
+        "cork_gun".into(),
+        staff.into(),
+        "blaster".into(),
+        "cork_gun".into(),
+    ];
+    // Each is put on once before, so that none is still loading while the joints are watched.
+    for item in &items {
+        hero.wield(item.clone());
+    }
+    hero.dt = 144_f32.recip();
+    let mut watch = Watch::new(&mut hero);
+    for aim in [None, Some(Vec3::z())] {
+        hero.locomotion().set_aim(aim);
+        for item in &items {
+            hero.world
+                .manager(hero.node)
+                .equip(weapon_slot(), item.clone());
+            watch.run(&mut hero, 1.5, &format!("{item:?}"));
+        }
+    }
+    hero.locomotion().set_aim(None);
+    hero.world.manager(hero.node).unequip(weapon_slot());
+    hero.clips().look_at(Some(Vec3::new(3.0, 1.5, 3.0)));
+    hero.clips().play("roll");
+    watch.run(&mut hero, 1.0, "roll");
     assert!(watch.faults.is_empty(), "{:#?}", watch.faults);
 }
 

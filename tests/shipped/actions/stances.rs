@@ -15,7 +15,7 @@ fn assert_feet_hold(hero: &mut Hero, velocity: Vec3, mut after_tick: impl FnMut(
     });
     let min_steps = 3;
     if let Err(figures) = feet.verdict(min_steps) {
-        panic!("{velocity:?} at {} Hz: {figures}", hero.dt.recip());
+        panic!("at {velocity:?} and {} Hz: {figures}", hero.dt.recip());
     }
 }
 
@@ -23,6 +23,7 @@ fn assert_crouches_in_every_direction(body: impl AsRef<Path>) {
     println!("{:?}", body.as_ref());
     let mut hero = Hero::new(body);
     let standing_hips = hero.position("LeftThigh").y;
+    let standing_head = hero.position("Head").y;
     hero.locomotion().set_stance("Crouching");
     for eighth in 0..8_u8 {
         hero.dt = RATES[usize::from(eighth) % 3].recip();
@@ -31,7 +32,11 @@ fn assert_crouches_in_every_direction(body: impl AsRef<Path>) {
         let is_diagonal = eighth % 2 == 1;
         // The speed goes with the length of the legs.
         assert_feet_hold(&mut hero, direction * standing_hips, |hero| {
-            assert!(hero.position("LeftThigh").y < 0.8 * standing_hips);
+            assert!(
+                hero.position("Head").y < 0.92 * standing_head,
+                "{eighth}: {:?}",
+                hero.position("Head")
+            );
             let apart = (hero.position("LeftFoot") - hero.position("RightFoot")).norm();
             assert!(
                 is_diagonal || apart > 0.08 * standing_hips,
@@ -129,6 +134,26 @@ fn a_listed_stance_has_its_clips_and_the_rest_of_standing_and_survives_a_save() 
     hero.run(0.1);
     assert!(hero.position("Head").y < 1.1);
     assert_eq!(hero.problems(), [""; 0]);
+}
+
+#[test]
+fn a_file_with_a_stances_walk_leaves_the_standing_one_alone() {
+    let mut hero = Hero::new(DOLL);
+    let mut glb = Glb::read(std::path::absolute(DOLL).unwrap());
+    glb.list("animations").retain(|clip| clip["name"] == "walk");
+    let file = glb.write(hero.world.path("hero@hurt_walk.glb"));
+    hero.list_file(&file);
+    assert_eq!(hero.clip_of(Motion::Walk), "walk");
+
+    // This body has no walk of its own.
+    let mut critter = Hero::new("data/characters/critter/critter.glb");
+    critter.locomotion().stances.push(Stance::named("hurt"));
+    critter.list_file(&file);
+    for (stance, walk) in [("", "walk"), ("hurt", "hurt_walk")] {
+        critter.locomotion().set_stance(stance);
+        critter.run(0.1);
+        assert_eq!(critter.clip_of(Motion::Walk), walk);
+    }
 }
 
 #[test]

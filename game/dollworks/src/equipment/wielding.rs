@@ -58,8 +58,13 @@ impl Wielding {
             .shown
             .as_ref()
             .map_or(0.0, |shown| shown.both_hands_weight);
-        let both_hands_weight = math::fade(weight, self.takes_both_hands, dt, FADE_SECONDS);
-        let is_letting_go = !self.takes_both_hands && both_hands_weight > 0.0;
+        // A rifle and a hilt are held so differently that the hands let go of one before they take the other.
+        let is_long_gun = |item: &Arc<InHand>| item.is_long_gun();
+        let is_held_alike = self.shown.as_ref().map(|shown| is_long_gun(&shown.item))
+            == self.item.as_ref().map(is_long_gun);
+        let takes_hold = self.takes_both_hands && is_held_alike;
+        let both_hands_weight = math::fade(weight, takes_hold, dt, FADE_SECONDS);
+        let is_letting_go = !takes_hold && both_hands_weight > 0.0;
         let item = match self.shown.take() {
             Some(shown) if is_letting_go => Some(shown.item),
             _ => self.item.clone(),

@@ -41,7 +41,7 @@ pub struct WornItem {
     pub variants: Vec<String>,
     /// Whether another item hides it for now.
     pub covered: bool,
-    /// Whether its slot is put away, so that it is on the back or the hip and not in the hand.
+    /// Whether its slot is put away. An item for a hand is then on the back or the hip.
     pub is_put_away: bool,
     /// The path of its icon, if it has one.
     pub icon: Option<PathBuf>,

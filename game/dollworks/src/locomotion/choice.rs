@@ -3,7 +3,11 @@
 //! A motion is one of the movements that Locomotion blends, such as walking, and a stance is a set of them. A
 //! usual name is one that clips of a motion commonly have. The library is the set of clips built into Dollworks.
 
-use super::{motion_sources, motions::Motions};
+use super::{
+    motion_sources,
+    motions::Motions,
+    stance::{self, Stance},
+};
 use crate::pose::{clip_set::ClipSet, clip_source::ClipSource};
 use dollworks_core::{
     animation::{
@@ -32,6 +36,8 @@ struct ChoiceKey {
     motions: Motions,
     /// For any stance but standing: its name, and the id of the standing clips.
     stance: Option<(String, u64)>,
+    /// For standing: the names of the other stances.
+    other_stances: Vec<String>,
 }
 
 static CHOSEN: Cache<ChoiceKey, ChosenClips> =
@@ -39,9 +45,13 @@ static CHOSEN: Cache<ChoiceKey, ChosenClips> =
 
 impl ChosenClips {
     /// The clips for standing. The error says why the body cannot move about.
-    pub fn standing(clip_set: &ClipSet, motions: &Motions) -> Result<Arc<Self>, String> {
+    pub fn standing(
+        clip_set: &ClipSet,
+        motions: &Motions,
+        stances: &[Stance],
+    ) -> Result<Arc<Self>, String> {
         let stance = None;
-        Self::of(clip_set, motions, stance)
+        Self::of(clip_set, motions, stance, stances)
     }
 
     /// The clips for the stance of this name. These must be the standing clips.
@@ -51,22 +61,28 @@ impl ChosenClips {
         name: &str,
         motions: &Motions,
     ) -> Result<Arc<Self>, String> {
-        Self::of(clip_set, motions, Some((name, self)))
+        Self::of(clip_set, motions, Some((name, self)), &[])
     }
 
     fn of(
         clip_set: &ClipSet,
         motions: &Motions,
         stance: Option<(&str, &Self)>,
+        other_stances: &[Stance],
     ) -> Result<Arc<Self>, String> {
         let key = ChoiceKey {
             clip_set_id: clip_set.id(),
             motions: motions.clone(),
             stance: stance.map(|(name, standing)| (name.into(), standing.id)),
+            other_stances: other_stances
+                .iter()
+                .map(|other| other.name.clone())
+                .collect(),
         };
         let id = fyrox::fxhash::hash64(&key);
         CHOSEN.get(key, || {
-            let mut chooser = Chooser::new(clip_set, stance.map_or("", |(name, _)| name))?;
+            let mut chooser =
+                Chooser::new(clip_set, stance.map_or("", |(name, _)| name), other_stances)?;
             let found = chooser.choose_all(motions);
             if found.motions.iter().all(Option::is_none)
                 && found.more_gaits.is_empty()
@@ -92,6 +108,8 @@ struct Chooser<'a> {
     metrics: Arc<HumanoidMetrics>,
     /// The stance's name, which is empty for standing.
     stance: &'a str,
+    /// The stances whose clips this one must leave alone.
+    other_stances: &'a [Stance],
     /// Where to look for a usual name. Any usable clip of an earlier group wins.
     groups: Vec<Vec<ClipSource>>,
     library: Option<ClipSource>,
@@ -99,7 +117,11 @@ struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    fn new(clip_set: &'a ClipSet, stance: &'a str) -> Result<Self, String> {
+    fn new(
+        clip_set: &'a ClipSet,
+        stance: &'a str,
+        other_stances: &'a [Stance],
+    ) -> Result<Self, String> {
         let Some(metrics) = clip_set.metrics.clone() else {
             let reason = clip_set.host.rig.humanoid.incomplete_reason();
             return Err(reason.unwrap_or_else(|| "its legs have no length".into()));
@@ -109,6 +131,7 @@ impl<'a> Chooser<'a> {
             clip_set,
             metrics,
             stance,
+            other_stances,
             groups: motion_sources::in_order(clip_set, library.as_ref()),
             library,
             refusals: Vec::new(),
@@ -194,7 +217,15 @@ impl<'a> Chooser<'a> {
             // Words that all the names have, such as the character's name, are ignored in the match.
             let shared_words = motion::shared_words(source.names());
             for (name, clip) in source.named_clips() {
-                if let Some(rank) = motion.rank_in_stance(name, &shared_words, self.stance) {
+                let is_of = |other: &Stance| {
+                    !stance::is_standing(&other.name)
+                        && motion
+                            .rank_in_stance(name, &shared_words, &other.name)
+                            .is_some()
+                };
+                if let Some(rank) = motion.rank_in_stance(name, &shared_words, self.stance)
+                    && !self.other_stances.iter().any(is_of)
+                {
                     candidates.push((rank, name, clip));
                 }
             }

@@ -8,14 +8,16 @@ use crate::pose::{
     clip_source::{ClipOrigin, ClipSource},
 };
 
+use dollworks_core::animation::motion;
+
 /// A pack gives no motions if its body's legs are further from the character's in proportion than the
 /// library's are, by more than this factor. A dwarf's waddle would look wrong on a human.
 const MAX_BUILD_MISMATCH: f32 = 1.25;
 
 /// Returns groups of sources, of which an earlier one wins:
 ///
-/// 1. The files of one clip that the Clip Player lists, since each was chosen for that clip.
-/// 2. The body's own clips, and the files of one clip beside it.
+/// 1. The files of one clip that the Clip Player lists, if they have a plain name such as `walk`.
+/// 2. The body's own clips, and the other files of one clip, such as `hurt_walk`.
 /// 3. The packs beside it that are not listed.
 /// 4. Each listed pack by itself, in the order of the list.
 pub(super) fn in_order(clip_set: &ClipSet, library: Option<&ClipSource>) -> Vec<Vec<ClipSource>> {
@@ -51,12 +53,15 @@ pub(super) fn in_order(clip_set: &ClipSet, library: Option<&ClipSource>) -> Vec<
         }
     }
 
-    let single_clips = listed
-        .iter()
-        .rev()
-        .filter(|file| !file.is_pack())
-        .map(|&file| file.clone());
-    let mut groups = vec![single_clips.collect(), body, packs_beside];
+    let mut plain_clips = Vec::new();
+    for &file in listed.iter().rev().filter(|file| !file.is_pack()) {
+        if file.names().all(motion::is_plain_name) {
+            plain_clips.push(file.clone());
+        } else {
+            body.push(file.clone());
+        }
+    }
+    let mut groups = vec![plain_clips, body, packs_beside];
     for pack in listed {
         if pack.is_pack() && suits_build(pack) {
             groups.push(vec![pack.clone()]);

@@ -349,7 +349,7 @@ impl Locomotion {
             self.state.problems.check(search);
             return;
         };
-        let choice = ChosenClips::standing(clip_set, &self.motions).map_err(|reason| {
+        let choice = ChosenClips::standing(clip_set, &self.motions, &self.stances).map_err(|reason| {
             let message = format!(
                 "it is no humanoid, so Locomotion cannot move it: {reason}. Set its roles in a Humanoid Map."
             );
@@ -488,10 +488,7 @@ impl Locomotion {
             velocity: to_upright(state.tracker.velocity).unwrap_or_default(),
             is_airborne: state.airborne_override.unwrap_or(state.tracker.is_airborne),
             aim: state.aim_direction.and_then(to_upright),
-            item: tick
-                .shared
-                .wielded_by(&clip_set.host)
-                .map(|wielded| &*wielded.item),
+            wielded: tick.shared.wielded_by(&clip_set.host),
         };
 
         let mut output = state.gait.advance(clips, &movement, dt);

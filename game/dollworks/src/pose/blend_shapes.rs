@@ -6,7 +6,7 @@
 use crate::skeleton::Skeleton;
 use dollworks_core::animation::{Layer, Part, Playback};
 use fyrox::{
-    core::pool::Handle,
+    core::{pool::Handle, visitor::prelude::*},
     graph::SceneGraph,
     scene::{graph::Graph, mesh::Mesh, node::Node},
 };
@@ -14,17 +14,17 @@ use fyrox::{
 /// The engine's weights are in percent.
 const FULL_WEIGHT: f32 = 100.0;
 
-/// The blend shapes that clips control at present. The caller keeps it from one tick to the next.
+/// The blend shapes that clips or the face control at present. The caller keeps it from one tick to the next.
 pub(super) type MovedShapes = Vec<MovedShape>;
 
-/// A blend shape whose weight a clip has changed.
-#[derive(Clone, Copy, Debug)]
+/// A blend shape whose weight a clip or the face has changed.
+#[derive(Clone, Copy, Debug, Default, Visit)]
 pub(super) struct MovedShape {
     /// The mesh's index among the skeleton's nodes.
     mesh: usize,
     /// The shape's index in that mesh.
     shape: usize,
-    /// The weight that it had before any clip changed it.
+    /// The weight that it had before that.
     original_weight: f32,
 }
 
@@ -43,6 +43,18 @@ impl BlendedWeight {
             is_keyed: false,
         }
     }
+}
+
+/// The same shapes, for a changed skeleton of the same body. Those of a mesh that has gone are left out.
+pub(super) fn renumbered(moved: &[MovedShape], old: &Skeleton, new: &Skeleton) -> MovedShapes {
+    let in_new = |entry: &MovedShape| {
+        let mesh = new
+            .nodes
+            .iter()
+            .position(|node| Some(node) == old.nodes.get(entry.mesh))?;
+        Some(MovedShape { mesh, ..*entry })
+    };
+    moved.iter().filter_map(in_new).collect()
 }
 
 /// Blends the shape weights of the layers, the lowest first, and then those of the face. It writes them to
@@ -83,7 +95,8 @@ pub(super) fn move_shapes(
     let mut kept_count = 0;
     for (index, result) in blended.iter().enumerate() {
         let entry = moved[index];
-        let node = skeleton.nodes[entry.mesh];
+        // A saved entry may be for a model that has changed since.
+        let node = skeleton.nodes.get(entry.mesh).copied().unwrap_or_default();
         let shape_exists = write_weight(graph, node, entry.shape, result.weight);
         if shape_exists && result.is_keyed {
             moved[kept_count] = entry;

@@ -196,6 +196,7 @@ impl Face {
                     .lod
                     .interval(tick.graph, &clip_set.host.body_sphere())
                     == Some(1)
+                    && clip_set.host.packed(tick.graph).is_none()
             };
             let closure = eyelids.blinker.advance(dt, || blinks && is_near());
             add_shapes(

@@ -55,12 +55,21 @@ pub(crate) struct Pipeline {
     was_edited: bool,
     /// What foot IK and inertialisation remember between runs.
     playback_state: PlaybackState,
-    /// The blend shapes that the clips have changed.
+    /// The blend shapes that the clips or the face have changed.
     moved_shapes: MovedShapes,
     /// The tick of the last run.
     last_run: Option<u64>,
     lod: LodState,
     problems: Problems,
+}
+
+/// What a save or a copy needs of a pipeline, in order to undo what that has written to the nodes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct StoredPose {
+    /// The bones that the stages have changed, with their source poses.
+    pub bones: Vec<DisplacedBone>,
+    /// The blend shapes that they have changed, with the weights from before.
+    pub shapes: MovedShapes,
 }
 
 /// What a pipeline needs in order to skip ticks under a Crowd Budget.
@@ -70,6 +79,8 @@ struct LodState {
     run_count: u8,
     /// Whether something else, such as the engine's animation, writes the same bones on each tick.
     has_other_writer: bool,
+    /// Whether the last run gave the face any shapes. Packing would freeze them.
+    has_face_shapes: bool,
     /// The input of the last tick, if that tick did not write the bone nodes.
     skipped_input: Option<StageInput>,
     /// The skipped ticks before that one.
@@ -88,16 +99,21 @@ struct LodState {
 
 impl Pipeline {
     /// Makes a pipeline with no input. It assumes another writer until a run shows otherwise.
-    pub(super) fn new(character: Handle<Node>, bones: ScenePose) -> Self {
+    pub(super) fn new(
+        graph: &Graph,
+        character: Handle<Node>,
+        skeleton: Skeleton,
+        stored: StoredPose,
+    ) -> Self {
         Self {
             character,
-            bones,
+            bones: ScenePose::new(graph, skeleton, stored.bones),
             input: StageInput::default(),
             physics: None,
             has_new_input: false,
             was_edited: false,
             playback_state: PlaybackState::default(),
-            moved_shapes: MovedShapes::default(),
+            moved_shapes: stored.shapes,
             last_run: None,
             lod: LodState {
                 has_other_writer: true,
@@ -117,10 +133,12 @@ impl Pipeline {
         self.bones.skeleton()
     }
 
-    /// The bones that the stages have changed, with their source poses. A save or a copy needs only
-    /// these.
-    pub(super) fn displaced_bones(&self) -> &[DisplacedBone] {
-        &self.bones.displaced_bones
+    /// What a save or a copy needs of it.
+    pub(super) fn stored(&self) -> StoredPose {
+        StoredPose {
+            bones: self.bones.displaced_bones.clone(),
+            shapes: self.moved_shapes.clone(),
+        }
     }
 
     /// Switches to the caller's character node and skeleton. If the skeleton has other nodes than
@@ -130,6 +148,7 @@ impl Pipeline {
         if self.skeleton().nodes == skeleton.nodes {
             return;
         }
+        self.moved_shapes = blend_shapes::renumbered(&self.moved_shapes, self.skeleton(), skeleton);
         self.bones = self.bones.with_skeleton(graph, skeleton);
         // All of these hold bone indices of the old skeleton.
         self.input.playback = None;
@@ -138,7 +157,6 @@ impl Pipeline {
         self.lod.missed_steps.clear();
         self.lod.run_count = 0;
         self.playback_state = PlaybackState::default();
-        self.moved_shapes = MovedShapes::default();
         self.set_physics(None);
     }
 
@@ -247,6 +265,8 @@ impl Pipeline {
         let source = pose.locals().to_vec();
 
         let playback = self.input.playback.as_ref();
+        self.lod.has_face_shapes =
+            playback.is_some_and(|playback| !playback.face_shapes.is_empty());
         blend_shapes::move_shapes(
             graph,
             self.bones.skeleton(),
@@ -289,7 +309,10 @@ impl Pipeline {
         let can_pack = can_skip
             && choice.is_packed
             && !self.lod.has_other_writer
-            && (self.input.playback.as_ref()).is_some_and(|playback| !playback.layers.is_empty());
+            && (self.input.playback.as_ref()).is_some_and(|playback| {
+                !playback.layers.is_empty() && playback.face_shapes.is_empty()
+            })
+            && !self.lod.has_face_shapes;
         let was_packed = self.lod.packed_source.is_some();
         let is_packed = self.update_packing(tick, can_pack);
 

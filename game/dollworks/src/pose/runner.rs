@@ -15,8 +15,7 @@
 use super::{
     limp,
     missed_steps::Feet,
-    pipeline::Pipeline,
-    scene_pose::{DisplacedBone, ScenePose},
+    pipeline::{Pipeline, StoredPose},
     stages::Edit,
 };
 use crate::{
@@ -57,45 +56,49 @@ pub(crate) struct PoseRunner {
 
 /// A pipeline, or the part of one that is saved and copied.
 enum PipelineSlot {
-    /// Only the changed bones and their source poses, as after a load or a copy.
-    Stored(Vec<DisplacedBone>),
+    /// Only what it has changed on the nodes, as after a load or a copy.
+    Stored(StoredPose),
     /// A pipeline that is in use.
     Running(Box<Pipeline>),
 }
 
 impl PipelineSlot {
-    fn displaced(&self) -> &[DisplacedBone] {
+    fn stored(&self) -> StoredPose {
         match self {
-            Self::Stored(displaced) => displaced,
-            Self::Running(pipeline) => pipeline.displaced_bones(),
+            Self::Stored(stored) => stored.clone(),
+            Self::Running(pipeline) => pipeline.stored(),
         }
     }
 }
 
 impl Default for PipelineSlot {
     fn default() -> Self {
-        Self::Stored(Vec::new())
+        Self::Stored(StoredPose::default())
     }
 }
 
 impl Clone for PipelineSlot {
     fn clone(&self) -> Self {
-        Self::Stored(self.displaced().into())
+        Self::Stored(self.stored())
     }
 }
 
 impl std::fmt::Debug for PipelineSlot {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.displaced().fmt(formatter)
+        self.stored().fmt(formatter)
     }
 }
 
 impl Visit for PipelineSlot {
     fn visit(&mut self, name: &str, visitor: &mut Visitor) -> VisitResult {
-        let mut displaced = self.displaced().to_vec();
-        displaced.visit(name, visitor)?;
+        let mut stored = self.stored();
+        stored.bones.visit(name, visitor)?;
+        // A scene that an earlier version saved has no such field.
+        if visitor.has_region("MovedShapes") || !visitor.is_reading() {
+            stored.shapes.visit("MovedShapes", visitor)?;
+        }
         if visitor.is_reading() {
-            *self = Self::Stored(displaced);
+            *self = Self::Stored(stored);
         }
         Ok(())
     }
@@ -186,10 +189,9 @@ pub(crate) fn with_pipeline<T>(
 
     let mut pipeline = match take_slot(graph, node) {
         PipelineSlot::Running(pipeline) => pipeline,
-        PipelineSlot::Stored(displaced) => Box::new(Pipeline::new(
-            character,
-            ScenePose::new(graph, skeleton.clone(), displaced),
-        )),
+        PipelineSlot::Stored(stored) => {
+            Box::new(Pipeline::new(graph, character, skeleton.clone(), stored))
+        }
     };
     pipeline.follow(graph, character, skeleton);
     let result = act(&mut pipeline, graph);
@@ -320,19 +322,16 @@ fn take_slot(graph: &mut Graph, node: Handle<Node>) -> PipelineSlot {
 fn take_pipeline(graph: &mut Graph, node: Handle<Node>) -> Option<Box<Pipeline>> {
     let runner = graph.try_get_script_of_mut::<PoseRunner>(node).ok()?;
     *runner.is_enrolled = false;
-    let displaced = match std::mem::take(&mut runner.slot) {
+    let stored = match std::mem::take(&mut runner.slot) {
         PipelineSlot::Running(pipeline) => return Some(pipeline),
-        PipelineSlot::Stored(displaced) => displaced,
+        PipelineSlot::Stored(stored) => stored,
     };
     let root = graph[node].parent();
     let Ok(skeleton) = Skeleton::of_animated(graph, root) else {
         graph.remove_node(node);
         return None;
     };
-    Some(Box::new(Pipeline::new(
-        root,
-        ScenePose::new(graph, skeleton, displaced),
-    )))
+    Some(Box::new(Pipeline::new(graph, root, skeleton, stored)))
 }
 
 /// Adds the node that holds a pipeline under a model's root.

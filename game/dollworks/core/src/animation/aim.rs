@@ -11,10 +11,11 @@ use super::{
     motion::Motion,
     motion_clips::MotionClips,
     pose::Pose,
+    two_handed::Wielded,
 };
 use crate::{
     math::{self, Quat, Vec3},
-    rig::{InHand, Role},
+    rig::Role,
 };
 use nalgebra::Vector2;
 
@@ -26,7 +27,7 @@ const MAX_TRACKING_SPEED: f32 = 4.0;
 const CATCH_UP_FACTOR: f32 = 2.0;
 /// How far the aim goes to either side, and up or down, in radians.
 const MAX_AIM: f32 = std::f32::consts::FRAC_PI_2;
-/// How much of that the chest turns. The arm does the rest.
+/// How far the chest turns, in radians. The arm does the rest.
 const MAX_LEAN: f32 = 1.1;
 /// The part of the last turn that the shoulder makes. The wrist makes the rest.
 const SHOULDER_SHARE: f32 = 0.7;
@@ -70,7 +71,7 @@ impl AimState {
         &mut self,
         clips: &MotionClips,
         direction: Option<Vec3>,
-        item: Option<&InHand>,
+        wielded: Option<&Wielded>,
         dt: f32,
     ) -> Option<AimOutput> {
         self.lag.advance(CATCH_UP_FACTOR * dt);
@@ -89,10 +90,13 @@ impl AimState {
         }
         self.seconds += f64::from(dt);
 
-        let gun = item.filter(|item| item.hand == Role::RightHand);
-        let motion = match gun.and_then(|gun| gun.off_hand.as_ref()) {
-            Some(off_hand) if off_hand.is_under_barrel => Motion::AimTwoHanded,
-            _ => Motion::Aim,
+        let gun = wielded.filter(|wielded| wielded.item.hand == Role::RightHand);
+        let is_two_handed =
+            gun.is_some_and(|gun| gun.both_hands_weight > 0.0 && gun.item.is_long_gun());
+        let motion = if is_two_handed {
+            Motion::AimTwoHanded
+        } else {
+            Motion::Aim
         };
         let clip = clips.get(motion);
         let end = clip.played_range_seconds.end;
@@ -114,7 +118,7 @@ impl AimState {
             aim: Aim {
                 angles: self.angles + self.lag.offset.xy(),
                 weight,
-                barrel: gun.map(InHand::barrel).or(clip.barrel),
+                barrel: gun.map(|gun| gun.item.barrel()).or(clip.barrel),
             },
             overlay,
             is_cut: self

@@ -10,10 +10,7 @@
 //! clip, and a leg's `sole` is the few points of its foot that can touch the floor.
 
 use super::{
-    baked_clip::BakedClip,
-    inertia::Decay,
-    metrics::{HumanoidMetrics, Leg},
-    pose::Pose,
+    baked_clip::BakedClip, inertia::Decay, limb::LimbJoints, metrics::HumanoidMetrics, pose::Pose,
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
@@ -43,6 +40,8 @@ const FORCED_STEP_OFFSET: f32 = 0.9 * MAX_OFFSET;
 const MAX_STEP_HEIGHT: f32 = 0.4;
 /// How far the hips sink for a foot that is out of reach on level ground.
 const MAX_CROUCH: f32 = 0.2;
+/// How far an ankle that is right under its hip stays from that.
+const MIN_KNEE_ROOM: f32 = 0.3;
 
 /// How far a locked foot may be turned about the vertical from where its clips point it.
 const MAX_TWIST_RADIANS: f32 = 0.8;
@@ -68,6 +67,8 @@ const DECAY_RATE_PER_CADENCE: f32 = 8.0;
 const GROUND_EASE_RATE: f32 = 30.0;
 /// How quickly the hips come back up. They sink at once.
 const CROUCH_RECOVERY_RATE: f32 = 12.0;
+/// How quickly raised hips come back down. It is slow, so that they do not bob with each step.
+const KNEE_ROOM_RECOVERY_RATE: f32 = 1.5;
 
 /// How steeply a lifting foot stops pulling the hips down. It has stopped once
 /// [`FootTarget::air`] is a fifth.
@@ -192,6 +193,8 @@ struct State {
     feet: [Foot; 2],
     /// How far the hips are lowered.
     crouch: f32,
+    /// How far they are raised.
+    knee_room: f32,
     /// Where upright space was in the world. `None` before the first tick.
     upright_to_world: Option<Mat4>,
     /// The [`FloorMotion::travel`] at that time.
@@ -231,23 +234,27 @@ impl State {
         }
     }
 
-    /// Lowers the hips until the legs reach the targets of the planted feet, within a limit.
-    fn lower_hips(
+    /// Lowers the hips until the legs reach the targets of the planted feet, within a limit. It raises
+    /// them where a leg would be folded flat.
+    fn place_hips(
         &mut self,
         metrics: &HumanoidMetrics,
         input: &FootIkInput,
         targets: &[FootTarget; 2],
         pose: &mut Pose,
     ) {
-        let shortfall = metrics
-            .legs
-            .iter()
-            .zip(targets)
-            .map(|(leg, target)| {
-                let planted_weight = (1.0 - CROUCH_RELEASE_SLOPE * target.air).max(0.0);
-                vertical_shortfall(pose, leg, target.ankle) * planted_weight
-            })
-            .fold(0.0, f32::max);
+        let mut shortfall: f32 = 0.0;
+        let mut missing_room: f32 = 0.0;
+        // How far the hips can rise before the straighter leg is stretched.
+        let mut headroom = f32::MAX;
+        for (leg, target) in metrics.legs.iter().zip(targets) {
+            let joints = leg.limb.joints(pose);
+            let planted_weight = (1.0 - CROUCH_RELEASE_SLOPE * target.air).max(0.0);
+            shortfall = shortfall.max(vertical_shortfall(&joints, target.ankle) * planted_weight);
+            headroom =
+                headroom.min((joints.length() - (joints.base - target.ankle).norm()).max(0.0));
+            missing_room = missing_room.max(missing_knee_room(&joints, target.ankle));
+        }
 
         // Ground that is lower than the character's floor allows that much more of a crouch.
         let lowest_ground = self.feet[0].ground_height.min(self.feet[1].ground_height);
@@ -257,11 +264,14 @@ impl State {
         let needed = shortfall.min(max_crouch) * input.lock_weight;
         let recovering = self.crouch * (1.0 - math::ease(CROUCH_RECOVERY_RATE, input.dt));
         self.crouch = needed.max(recovering);
+        let kept_room = self.knee_room * (1.0 - math::ease(KNEE_ROOM_RECOVERY_RATE, input.dt));
+        self.knee_room = (missing_room * input.lock_weight).max(kept_room.min(headroom));
 
         // Bone 0 is the model's root, which only the game may move.
-        if metrics.pelvis != 0 && self.crouch > 0.0 {
-            let lowered = pose.position(metrics.pelvis) - Vec3::y() * self.crouch;
-            pose.move_to(metrics.pelvis, lowered);
+        let rise = self.knee_room - self.crouch;
+        if metrics.pelvis != 0 && rise != 0.0 {
+            let moved = pose.position(metrics.pelvis) + Vec3::y() * rise;
+            pose.move_to(metrics.pelvis, moved);
         }
     }
 }
@@ -343,11 +353,11 @@ impl FootIk {
         let [left, right] = &mut state.feet;
         let targets = [placer.place(pose, 0, left), placer.place(pose, 1, right)];
 
-        state.lower_hips(metrics, input, &targets, pose);
+        state.place_hips(metrics, input, &targets, pose);
         for (leg, target) in metrics.legs.iter().zip(targets) {
             // A foot that is still out of reach leaves the ground, and so does not slide over it.
-            let lift =
-                vertical_shortfall(pose, leg, target.ankle).min(MAX_CROUCH * metrics.leg_length);
+            let lift = vertical_shortfall(&leg.limb.joints(pose), target.ankle)
+                .min(MAX_CROUCH * metrics.leg_length);
             let ankle = target.ankle + Vec3::y() * lift * input.lock_weight;
             leg.limb.bend(pose, ankle);
             pose.turn_to(leg.foot, target.rotation);
@@ -562,9 +572,16 @@ fn lowest_over_plane(points: &[Vec3], plane_point: Vec3, normal: Vec3) -> (usize
         .unwrap_or_default()
 }
 
+/// How much higher the hip must be, for an ankle at `target` not to come too near it. That happens in a crouch
+/// on short legs and large feet, and the knee then has no steady side to bend to.
+fn missing_knee_room(joints: &LimbJoints, target: Vec3) -> f32 {
+    let to_hip = joints.base - target;
+    let needed_height = MIN_KNEE_ROOM * joints.length() - to_hip.xz().norm() / 2.0;
+    (needed_height - to_hip.y).min(2.0 * needed_height).max(0.0)
+}
+
 /// How much nearer in height the hip and `target` must be, for the ankle to reach the target.
-fn vertical_shortfall(pose: &Pose, leg: &Leg, target: Vec3) -> f32 {
-    let joints = leg.limb.joints(pose);
+fn vertical_shortfall(joints: &LimbJoints, target: Vec3) -> f32 {
     let to_hip = joints.base - target;
     let vertical_reach = (joints.max_reach().powi(2) - to_hip.xz().norm_squared())
         .max(0.0)

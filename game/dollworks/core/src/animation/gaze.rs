@@ -22,6 +22,9 @@ const MAX_POINT_YAW: f32 = 2.1;
 const MIN_DISTANCE: f32 = 0.25;
 /// How far the spine, the neck and the head together turn from where the clips have the face.
 const MAX_HEAD_TURN: Vector2<f32> = Vector2::new(1.65, 1.0);
+/// The gaze lets go of a face that a clip turns further from ahead than this cosine, as in a spin. The short
+/// way to the point would change sides as the face goes by the back.
+const MIN_FACING_AHEAD: f32 = 0.4;
 /// The part of a turn that is left to the eyes, as far as their range allows.
 const EYE_SHARE: f32 = 0.25;
 /// The part of the head's turn that the spine makes.
@@ -108,11 +111,14 @@ impl Gaze {
     /// Turns the bones. `spine_weight` is 0 while something else needs the spine, such as an aim.
     pub(super) fn apply(&self, metrics: &HumanoidMetrics, pose: &mut Pose, spine_weight: f32) {
         let facing = |pose: &Pose, bone| metrics.turn_from_bind(pose, bone) * Vec3::z();
-        let start = math::yaw_and_pitch(facing(pose, metrics.head));
+        let clip_facing = facing(pose, metrics.head);
+        let weight =
+            self.weight * math::smoothstep((clip_facing.z / MIN_FACING_AHEAD).clamp(0.0, 1.0));
+        let start = math::yaw_and_pitch(clip_facing);
         let wanted =
             math::yaw_and_pitch(self.point - pose.position(metrics.head)) - self.eye_angles;
         let turn = (wanted - start).sup(&-MAX_HEAD_TURN).inf(&MAX_HEAD_TURN);
-        let goal = math::from_yaw_and_pitch(start + turn * self.weight);
+        let goal = math::from_yaw_and_pitch(start + turn * weight);
 
         // Each bone makes its share of what is left, and the head makes all of it.
         let humanoid = &metrics.rig.humanoid;
@@ -138,7 +144,7 @@ impl Gaze {
             let direction = Quat::new(turn.cap_magnitude(self.face.eye_range)) * ahead;
             pose.turn(
                 eye,
-                Quat::new(math::arc(facing(pose, eye), direction).scaled_axis() * self.weight),
+                Quat::new(math::arc(facing(pose, eye), direction).scaled_axis() * weight),
             );
         }
     }

@@ -14,6 +14,10 @@ use crate::{
 const MAX_EXTENSION: f32 = 0.995;
 /// How far the middle joint is nudged to choose the side it bends to, as a fraction of the upper bone.
 const POLE_BIAS: f32 = 0.03;
+/// A knee that is further behind a straight leg in the bind pose, as a fraction of the thigh, bends that way.
+const MAX_HYPEREXTENSION: f32 = 0.15;
+/// A limb whose end is nearer to its base than this fraction of its length counts as folded flat.
+const FOLDED_REACH: f32 = 0.35;
 /// How far a limb stays from being fully folded, as a fraction of the upper bone.
 const FOLD_MARGIN: f32 = 1e-3;
 
@@ -30,6 +34,8 @@ pub struct Limb {
     pub(super) end_in_lower: Vec3,
     /// The pole of the bent limb, in the space of `upper`.
     pub(super) pole_in_upper: Vec3,
+    /// Whether it is a leg whose knee must never bend backwards. That of a bird does so in the bind pose.
+    is_human_leg: bool,
 }
 
 /// The positions of a limb's joints in a pose.
@@ -77,7 +83,12 @@ impl Limb {
         let lower = rig.humanoid.bone(lower)?;
         let end = rig.humanoid.bone(end_role)?;
         let model_to = |bone: usize| math::inverse(&rig.bones[bone].bind);
+        let [base, middle, tip] = [upper, lower, end].map(|bone| rig.bind_position(bone));
+        let bind_bend =
+            math::perpendicular_part(middle - base, math::direction(tip - base)?).dot(&pole);
         Some(Self {
+            is_human_leg: !end_role.is_hand()
+                && bind_bend > -MAX_HYPEREXTENSION * (middle - base).norm(),
             upper,
             lower,
             end,
@@ -183,8 +194,21 @@ impl Limb {
         let to_end = math::direction(joints.end - joints.base)?;
         // A straight limb has no pole, so its middle joint is first nudged the way that it bends.
         let bend_side = pose.world(self.upper).transform_vector(&self.pole_in_upper);
-        let nudge = bend_side.normalize() * POLE_BIAS * joints.upper_length();
-        let swung_upper = math::arc(to_end, direction) * (joints.middle - joints.base + nudge);
+        let bend_side = bend_side.normalize();
+        let mut nudge = POLE_BIAS * joints.upper_length();
+        if self.is_human_leg {
+            // A clip from another body may have a knee bent backwards, which would flip in a blend.
+            nudge += (-math::perpendicular_part(joints.middle - joints.base, to_end)
+                .dot(&bend_side))
+            .max(0.0);
+        }
+        // The end of a limb that is folded flat is in no steady direction, so its upper bone is left as it is.
+        let openness = (joints.end - joints.base).norm() / (FOLDED_REACH * joints.length());
+        let mut swing = math::arc(to_end, direction);
+        if openness < 1.0 {
+            swing = Quat::new(swing.scaled_axis() * openness * openness);
+        }
+        let swung_upper = swing * (joints.middle - joints.base + bend_side * nudge);
         Some(math::perpendicular_part(swung_upper, direction))
     }
 }

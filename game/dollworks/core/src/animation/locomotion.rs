@@ -18,11 +18,9 @@ use super::{
     motion::Motion,
     motion_clips::MotionClips,
     playback::Playback,
+    two_handed::Wielded,
 };
-use crate::{
-    math::{self, Vec3, fade},
-    rig::InHand,
-};
+use crate::math::{self, Vec3, fade};
 
 /// The fade at the end of a clip that plays once.
 const FADE_SECONDS: f32 = 0.2;
@@ -50,7 +48,7 @@ pub struct Movement<'a> {
     /// The direction in which it aims, if it does.
     pub aim: Option<Vec3>,
     /// What it has in its main hand, which chooses how it aims.
-    pub item: Option<&'a InHand>,
+    pub wielded: Option<&'a Wielded>,
 }
 
 /// The clocks and blend weights that one character's locomotion keeps from tick to tick.
@@ -220,7 +218,7 @@ impl LocomotionState {
         } else {
             movement.aim
         };
-        let aim = self.aim.advance(clips, aim_direction, movement.item, dt);
+        let aim = self.aim.advance(clips, aim_direction, movement.wielded, dt);
         if aim.as_ref().is_some_and(|aim| aim.is_cut) {
             self.cuts += 1;
         }

@@ -1,6 +1,7 @@
 //! The motions of a character that moves about, and the usual names of their clips.
 
 use crate::{math::Vec3, rig::names};
+use strum::IntoEnumIterator;
 use strum_macros::{Display, EnumIter};
 
 /// Something that a character does as it moves about. Locomotion plays one clip for each.
@@ -225,6 +226,15 @@ pub fn shared_words<'a>(mut clips: impl Iterator<Item = &'a str> + Clone) -> Vec
     words
 }
 
+/// Whether a clip's name is a usual one for some motion, with no extra word such as that of a mood.
+pub fn is_plain_name(name: &str) -> bool {
+    Motion::iter().any(|motion| {
+        motion
+            .rank(name, &[])
+            .is_some_and(|rank| rank < RANK_PER_EXTRA_WORD)
+    })
+}
+
 /// Whether a clip's name has no word for a motion but those of a stance's name, as `Crouch_Fwd` has.
 pub fn is_only_stance(name: &str, stance: &str) -> bool {
     let stance_words = words_of(stance);
@@ -285,7 +295,6 @@ fn stem(word: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use strum::IntoEnumIterator;
 
     /// The best ranked of one file's clips for a motion.
     fn chosen(motion: Motion, clips: &[&'static str]) -> Option<&'static str> {

@@ -68,7 +68,7 @@ pub(super) fn reach(pose: &mut Pose, end: usize, point: Vec3) -> Result<(), Stri
         (upper * upper + lower * lower + 2.0 * upper * lower * MAX_BEND_DEGREES.to_radians().cos())
             .sqrt();
     let target =
-        joints.base + to_world(direction) * wanted.norm().clamp(min_distance, upper + lower);
+        joints.base + to_world(direction) * wanted.norm().max(min_distance).min(upper + lower);
 
     let foot_rotation = math::rotation(&pose.world(end));
     let swing_degrees = (joints.end - joints.base)
@@ -161,6 +161,17 @@ mod tests {
     #[test]
     fn only_a_hand_or_a_foot_reaches_and_only_for_a_real_point() {
         let mut pose = Pose::at_rest(samples::rig(&mixamo()));
+        let mut broken = pose.clone();
+        broken.turn(
+            broken.find("Spine").unwrap(),
+            Quat::new(Vec3::x() * f32::NAN),
+        );
+        // The caller reports such a bone, and puts it back.
+        assert_eq!(
+            broken.reach(broken.find("LeftHand").unwrap(), Vec3::x()),
+            Ok(())
+        );
+
         let [head, hand] = ["Head", "LeftHand"].map(|bone| pose.find(bone).unwrap());
         assert!(
             pose.reach(head, Vec3::x())

@@ -6,7 +6,12 @@
 //! The constants are in "chest space", which has those axes as the chest has turned them, but with X toward
 //! the off hand. So they serve for either hand.
 
-use super::{inertia, limb::Limb, metrics::HumanoidMetrics, pose::Pose};
+use super::{
+    inertia,
+    limb::{Limb, LimbJoints},
+    metrics::HumanoidMetrics,
+    pose::Pose,
+};
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::{InHand, OffHand, Role},
@@ -96,7 +101,7 @@ impl<'a> BothHands<'a> {
         if weight <= 0.0 {
             return false;
         }
-        let carry = if self.off_hand.is_under_barrel {
+        let carry = if self.item.is_long_gun() {
             GUN_CARRY
         } else {
             HILT_CARRY
@@ -211,8 +216,8 @@ impl<'a> BothHands<'a> {
         if let Some(clavicle) = self.metrics.rig.humanoid.bone(role) {
             let joint = pose.position(clavicle);
             let to_shoulder = pose.position(self.off_arm.upper) - joint;
-            let needed_radians =
-                self.shortfall(pose, wrist).norm() / to_shoulder.norm().max(f32::EPSILON);
+            let needed_radians = shortfall(&self.off_arm.joints(pose), wrist).norm()
+                / to_shoulder.norm().max(f32::EPSILON);
             let turn = math::arc(to_shoulder, wrist - joint).scaled_axis();
             pose.turn(
                 clavicle,
@@ -225,12 +230,13 @@ impl<'a> BothHands<'a> {
     /// returns that move.
     fn bring_within_reach(&self, pose: &mut Pose, wrist: Vec3, weight: f32) -> Vec3 {
         /// The main arm may come to the end of its own reach, so the two take turns to pull.
-        const TURNS: usize = 8;
+        const TURNS: usize = 12;
         /// The main wrist stays at least this fraction as far out from its shoulder as the clip
         /// has it. Nearer, a small move would whip the elbow round.
-        const MIN_REACH: f32 = 0.5;
+        const MIN_REACH: f32 = 0.4;
 
-        if self.shortfall(pose, wrist) == Vec3::zeros() {
+        let off = self.off_arm.joints(pose);
+        if shortfall(&off, wrist) == Vec3::zeros() {
             return Vec3::zeros();
         }
         let main = self.main_arm.joints(pose);
@@ -239,7 +245,7 @@ impl<'a> BothHands<'a> {
         let min_reach = MIN_REACH * start.norm();
         let mut shift = Vec3::zeros();
         for _ in 0..TURNS {
-            shift -= self.shortfall(pose, wrist + shift);
+            shift -= shortfall(&off, wrist + shift);
             shift += outward * (min_reach - (start + shift).dot(&outward)).max(0.0);
             shift = (start + shift).cap_magnitude(main.max_reach()) - start;
         }
@@ -253,13 +259,6 @@ impl<'a> BothHands<'a> {
         let pole_weight = 0.0;
         self.place_hand(pose, self.item.hand, &place, pole_weight);
         shift
-    }
-
-    /// From the furthest that the off wrist comfortably gets, to `wrist`. Zero if that is in reach.
-    fn shortfall(&self, pose: &Pose, wrist: Vec3) -> Vec3 {
-        let joints = self.off_arm.joints(pose);
-        let to_wrist = wrist - joints.base;
-        to_wrist - to_wrist.cap_magnitude(COMFORTABLE_REACH * joints.length())
     }
 
     /// Returns a function that takes a vector from chest space to upright space.
@@ -279,6 +278,12 @@ impl<'a> BothHands<'a> {
         }
         vector
     }
+}
+
+/// From the furthest that an arm comfortably gets, to `wrist`. Zero if that is in reach.
+fn shortfall(arm: &LimbJoints, wrist: Vec3) -> Vec3 {
+    let to_wrist = wrist - arm.base;
+    to_wrist - to_wrist.cap_magnitude(COMFORTABLE_REACH * arm.length())
 }
 
 /// Where a hand's bone is to go.

@@ -157,7 +157,7 @@ impl<'a> Walker<'a> {
             velocity: Vec3::z() * self.speed / math::scale(&self.rest.root),
             is_airborne: false,
             aim: None,
-            item: None,
+            wielded: None,
         };
         // The base playback has the layers of the idle and the gaits, without the aim overlay.
         let mut playback = self.state.advance(self.clips, &movement, dt).base_playback;

@@ -12,6 +12,12 @@ const SHORT_ITEM: f32 = 0.27;
 const FLOOR_CLEARANCE: f32 = 0.14;
 /// The room for clothes between the skin and the item, as a fraction of the body's height.
 const CLOTHES_ROOM: f32 = 0.012;
+/// How far a grip on the hip is above the hip joints, as a fraction of the body's height.
+const BELT_RISE: f32 = 0.03;
+/// How far ahead of those it is, likewise, for an item that lies level.
+const HILT_AHEAD: f32 = 0.06;
+/// How far an item on the back reaches above the shoulders, likewise.
+const SHOULDER_RISE: f32 = 0.05;
 /// Skin counts down to this fraction of the body's height below the hip joints.
 const HIP_DEPTH: f32 = 0.06;
 /// How far an item on the back, or a long one on the hip, leans from the vertical at least, in radians.
@@ -72,21 +78,21 @@ pub(super) fn place(
     let is_on_hip = holster == Holster::Hip || (holster == Holster::Automatic && is_short);
     let (bone, along, outward, grip_place) = if is_on_hip {
         let outward = Vec3::x() * if is_short { hand_side } else { -hand_side };
-        let belt = hips.y + 0.03 * height;
+        let belt = hips.y + BELT_RISE * height;
         let lean = lean_for(item.max.y, belt).max(if is_short { 0.0 } else { MIN_LEAN });
         let side = skin_reach(
             &[Role::Hips, Role::LeftThigh, Role::RightThigh],
             outward,
             hips,
         );
-        let grip_place = Vec3::new(0.0, belt, hips.z + 0.06 * height * lean.sin())
+        let grip_place = Vec3::new(0.0, belt, hips.z + HILT_AHEAD * height * lean.sin())
             + outward * (side - item.min.z);
         let along = Vec3::new(0.0, -lean.cos(), -lean.sin());
         (rig.humanoid.bone(Role::Hips)?, along, outward, grip_place)
     } else {
         let outward = -Vec3::z();
         let shoulders = joint(Role::LeftUpperArm)?.lerp(&joint(Role::RightUpperArm)?, 0.5);
-        let item_top = shoulders.y + 0.05 * height;
+        let item_top = shoulders.y + SHOULDER_RISE * height;
         let lean = lean_for(length, item_top).max(MIN_LEAN);
         // The handle is over the shoulder of its hand.
         let along = Vec3::new(-hand_side * lean.sin(), -lean.cos(), 0.0);

@@ -39,7 +39,7 @@ pub struct OffHand {
     /// Whether that handle is a barrel, which lies on the palm.
     pub is_palm_up: bool,
     /// Whether the second grip is ahead of the first, as on a rifle, and not in line with it, as on a sword.
-    pub is_under_barrel: bool,
+    pub is_ahead: bool,
     /// From the off hand's own grip to the space of its bone.
     pub grip_to_bone: Mat4,
     /// The bones that close round the grip, each with its local transform.
@@ -53,6 +53,13 @@ impl InHand {
     pub fn barrel(&self) -> Vec3 {
         self.muzzle
             .unwrap_or_else(|| self.grip_to_bone.transform_vector(&Vec3::z()))
+    }
+
+    /// Whether it has a second grip ahead of its first, as a rifle has.
+    pub fn is_long_gun(&self) -> bool {
+        self.off_hand
+            .as_ref()
+            .is_some_and(|off_hand| off_hand.is_ahead)
     }
 
     /// From the grip of an empty hand to the space of its bone.
@@ -69,18 +76,18 @@ impl OffHand {
         }
         let hand = main_hand.other_hand();
         let bone = rig.humanoid.bone(hand)?;
-        let is_under_barrel = grip.position.xz().norm() > grip.position.y.abs();
+        let is_ahead = grip.position.xz().norm() > grip.position.y.abs();
         Some(Self {
             hand,
             position: grip.position,
-            handle: match (is_under_barrel, grip.is_upright) {
+            handle: match (is_ahead, grip.is_upright) {
                 (true, false) => Vec3::z(),
                 (true, true) => Vec3::y(),
                 // A hilt runs through both grips.
                 (false, _) => math::direction(grip.position * grip.position.y)?,
             },
-            is_palm_up: is_under_barrel && !grip.is_upright,
-            is_under_barrel,
+            is_palm_up: is_ahead && !grip.is_upright,
+            is_ahead,
             grip_to_bone: InHand::bare_grip_to_bone(rig, bone)?,
             fingers: fist::close(rig, hand, &Sockets::of(rig)?.on(bone)?),
             chest_depth: chest_depth(rig)?,

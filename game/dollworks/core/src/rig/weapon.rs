@@ -24,7 +24,7 @@ const MAX_SHAPE_METRES: f32 = 10.0;
 #[non_exhaustive]
 pub struct SecondGrip {
     /// In metres from the first grip: Y is up through the fist, and Z is along a barrel. A rifle has
-    /// about (0, 0.05, 0.25), and a long hilt (0, -0.1, 0). All zeros leave the other hand free.
+    /// about (0, 0.085, 0.2), and a long hilt (0, -0.1, 0). All zeros leave the other hand free.
     #[cfg_attr(feature = "fyrox", reflect(step = 0.01))]
     pub position: Vec3,
     /// Whether a grip under a barrel stands upright, as the first one does. If not, the palm is under the barrel.
