@@ -170,3 +170,31 @@ fn footsteps_and_strikes_are_where_filmstrips_show_them_on_six_bodies() {
     assert!(footsteps.found_fraction() >= 0.95 && strikes.found_fraction() >= 0.9);
     assert!(footsteps.false_fraction() <= 0.1 && strikes.false_fraction() <= 0.1);
 }
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn a_walk_that_hardly_lifts_its_feet_has_both_of_its_steps() {
+    let mut scores: [Score; 2] = Default::default();
+    for (file, labels) in [
+        (
+            "quaternius-modular-women/Adventurer.gltf",
+            include_str!("../fixtures/labels/adventurer.txt"),
+        ),
+        (
+            "gdquest-mannequin/mannequiny-0.3.0.glb",
+            include_str!("../fixtures/labels/mannequin.txt"),
+        ),
+    ] {
+        for body in HOSTS {
+            compare(body, file, labels, &mut scores);
+        }
+    }
+    for score in &scores {
+        println!(
+            "{} labels. Missed: {:#?}\nFalse: {:#?}",
+            score.labelled, score.missed, score.false_ones
+        );
+    }
+    let [footsteps, _] = scores;
+    assert!(!footsteps.missed.iter().any(|step| step.starts_with("Walk")));
+}

@@ -151,6 +151,27 @@ fn the_off_hand_lets_go_for_a_roll_and_keeps_hold_in_an_attack_or_when_told_to()
 }
 
 #[test]
+fn a_roll_is_the_same_whether_or_not_it_aims_and_the_aim_comes_back() {
+    let [mut plain, mut aiming] = [0, 1].map(|_| Hero::new(DOLL));
+    let aim = Vec3::new(0.5, 0.3, 1.0);
+    aiming.locomotion().set_aim(Some(aim));
+    for hero in [&mut plain, &mut aiming] {
+        hero.wield("cork_gun");
+        hero.run(0.5);
+        hero.clips().start(Play::once("roll"));
+        hero.run(0.5);
+    }
+    for bone in ["Head", "LeftHand", "RightHand"] {
+        assert!(
+            (aiming.position(bone) - plain.position(bone)).norm() < 0.01,
+            "{bone}"
+        );
+    }
+    aiming.run(1.0);
+    assert!(aiming.muzzle().look_vector().angle(&aim) < 0.01);
+}
+
+#[test]
 fn a_hand_that_has_an_item_of_its_own_takes_no_second_grip() {
     let mut hero = Hero::new(DOLL);
     let left_grip = hero.left_grip();

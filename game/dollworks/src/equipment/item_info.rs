@@ -119,9 +119,9 @@ impl ItemInfo {
         let reason = if !(0.0..=1.0).contains(&self.weight) {
             "the Weight of its Outfit is outside 0 to 1. Use 1 for a common item, and less for a rare one."
         } else if !self.second_grip.is_valid() {
-            "the Second Grip of its Outfit is not within 2 m of the first. Give it in metres."
+            "the Second Grip of its Outfit is not within 2 m of the first, so it is not put on. Give it in metres."
         } else if !self.striking_shape.is_valid() {
-            "the Striking Shape of its Outfit is not within 10 m of the grip, or has a negative Radius. Give it in metres."
+            "the Striking Shape of its Outfit is not within 10 m of the grip, or has a negative Radius, so it is not put on. Give it in metres."
         } else {
             return Ok(());
         };

@@ -682,17 +682,20 @@ fn engine_clip(
 }
 
 /// Puts all layers in their blending order. From the bottom up, that is: the gait, the Clip
-/// setting, whole-body actions, aiming, and overlays. A layer that moves the legs weakens foot IK.
+/// setting, aiming, whole-body actions, and overlays. A layer that moves the legs weakens foot IK.
 fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) -> Playback {
     // `base_playback` has the gait's layers, and the input for foot IK.
     let (mut playback, aim) = match locomotion {
         Some(output) => (output.base_playback, output.aim),
         None => (Playback::default(), None),
     };
-    let whole_body = mixer
-        .layers(Lane::Setting)
-        .chain(mixer.layers(Lane::Action));
-    for layer in whole_body.chain(aim).chain(mixer.layers(Lane::Overlay)) {
+    if let Some(aim) = &mut playback.aim {
+        aim.give_way(mixer.coverage(Lane::Action));
+    }
+    let started = mixer
+        .layers(Lane::Action)
+        .chain(mixer.layers(Lane::Overlay));
+    for layer in mixer.layers(Lane::Setting).chain(aim).chain(started) {
         if let Some(foot_ik) = &mut playback.foot_ik
             && layer.part.has_legs(rig)
         {

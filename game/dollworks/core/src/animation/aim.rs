@@ -130,6 +130,11 @@ impl AimState {
 }
 
 impl Aim {
+    /// Takes the lean off as far as a clip on the whole body, such as a roll, hides the overlay.
+    pub fn give_way(&mut self, coverage: f32) {
+        self.weight *= 1.0 - coverage;
+    }
+
     /// Turns the chest toward the aim. The pose is in upright space.
     pub(super) fn lean(&self, pose: &mut Pose) {
         if let Some(&chest) = pose.rig().humanoid.spine().last() {

@@ -181,7 +181,10 @@ impl Foot<'_> {
         let after = landing + IMPACT_SAMPLES;
         let drop = self.drop_before(landing);
         let has_impact = drop.max(self.stride(landing, after).norm()) > MIN_IMPACT_MOTION;
+        // In a stroll that hardly lifts its feet, the other one may be off the floor again by then.
+        let takes_over =
+            self.is_other_down(landing - IMPACT_SAMPLES) && self.height(after) < CONTACT_HEIGHT;
         self.track.at(landing).uprightness > MIN_UPRIGHTNESS
-            && (self.is_other_down(after) || has_impact)
+            && (self.is_other_down(after) || takes_over || has_impact)
     }
 }

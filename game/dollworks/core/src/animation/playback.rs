@@ -110,7 +110,7 @@ impl Playback {
             if let Some(aim) = &self.aim
                 && let Some(arm) = metrics.arm(Role::RightHand)
             {
-                // The aim's is the only steady layer. An overlay above it, such as a reload, moves the barrel.
+                // The aim's is the only steady layer. A clip above it, such as a reload, moves the barrel.
                 let is_aim = |layer: &Layer| matches!(layer.part, Part::Steady(_));
                 aim.point_barrel(metrics, pose, self.share_of(rig, arm.lower, is_aim));
             }

@@ -109,8 +109,11 @@ impl<'a> BothHands<'a> {
         let from_chest = self.chest_space(pose);
         let joints = self.main_arm.joints(pose);
         let neck = joints.base.lerp(&pose.position(self.off_arm.upper), 0.5);
-        let grip =
-            neck + from_chest(Vec3::z() * self.off_hand.chest_depth + carry.grip * joints.length());
+        // The item comes up as the chest leans forward, or the knees of a crouch or a sprint would hit it.
+        let uprightness = from_chest(Vec3::y()).y.max(0.0);
+        let offset = Vec3::z() * self.off_hand.chest_depth + carry.grip * joints.length();
+        let out = from_chest(Vec3::new(offset.x, 0.0, offset.z));
+        let grip = neck + Vec3::new(out.x, offset.y * uprightness.powi(2), out.z);
 
         // The item goes by the character's axes and not the chest's, so that it does not swing with each step.
         let ahead = self.mirrored(carry.ahead).normalize();

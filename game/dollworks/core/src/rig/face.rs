@@ -15,7 +15,7 @@ pub const LOOKS: [&str; 4] = ["lookLeft", "lookRight", "lookUp", "lookDown"];
 
 /// How far an eye turns from straight ahead, in radians.
 const EYE_RANGE: f32 = 0.5;
-/// The same for a VRM avatar, whose flat eyes would otherwise leave their sockets.
+/// The same for a VRM avatar or another anime face, whose flat eyes would otherwise leave their sockets.
 const AVATAR_EYE_RANGE: f32 = 0.17;
 
 /// For each standard expression, the ways in which faces spell it, the best first. One way has one or more
@@ -228,10 +228,13 @@ impl FaceRig {
         let expressions = expressions(rig, declared, &shapes);
 
         let eyes = eye_bones(rig);
-        let eye_range = if eyes
+        let is_vrm = eyes
             .iter()
-            .any(|&eye| rig.bones[eye].role_declared_in_file.is_some())
-        {
+            .any(|&eye| rig.bones[eye].role_declared_in_file.is_some());
+        let has_anime_smile = expressions
+            .iter()
+            .any(|expression| expression.stops_blinking);
+        let eye_range = if !eyes.is_empty() && (is_vrm || has_anime_smile) {
             AVATAR_EYE_RANGE
         } else if !eyes.is_empty() || index_of(&expressions, LOOKS[0]).is_some() {
             EYE_RANGE
