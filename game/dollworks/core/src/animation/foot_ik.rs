@@ -42,6 +42,8 @@ const MAX_STEP_HEIGHT: f32 = 0.4;
 const MAX_CROUCH: f32 = 0.2;
 /// How far an ankle that is right under its hip stays from that.
 const MIN_KNEE_ROOM: f32 = 0.3;
+/// A smaller shift of the hips is not made. One that dies away would otherwise cost time for ever.
+const MIN_HIP_SHIFT: f32 = 1e-5;
 
 /// How far a locked foot may be turned about the vertical from where its clips point it.
 const MAX_TWIST_RADIANS: f32 = 0.8;
@@ -269,7 +271,7 @@ impl State {
 
         // Bone 0 is the model's root, which only the game may move.
         let rise = self.knee_room - self.crouch;
-        if metrics.pelvis != 0 && rise != 0.0 {
+        if metrics.pelvis != 0 && rise.abs() > MIN_HIP_SHIFT * metrics.leg_length {
             let moved = pose.position(metrics.pelvis) + Vec3::y() * rise;
             pose.move_to(metrics.pelvis, moved);
         }

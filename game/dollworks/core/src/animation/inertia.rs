@@ -129,6 +129,15 @@ impl Inertia {
         self.was_cut
     }
 
+    /// Stops following the pose until the next [`Self::apply`], unless something is left of a cut. It returns
+    /// whether it has stopped.
+    pub(super) fn rest(&mut self) -> bool {
+        if self.offsets.is_empty() {
+            self.last.clear();
+        }
+        self.offsets.is_empty()
+    }
+
     fn advance_offsets(&mut self, dt: f32) {
         self.seconds_to_settle -= dt;
         if self.seconds_to_settle <= 0.0 {

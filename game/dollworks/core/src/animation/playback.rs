@@ -91,9 +91,16 @@ impl Playback {
             }
         }
 
-        let is_cut = state
-            .inertia
-            .apply(&mut pose.locals, self.clock, &flipping_bones);
+        // Only locomotion has cuts, and only a blend can flip.
+        let is_one_clip =
+            self.foot_ik.is_none() && matches!(self.visible_layers(), [layer] if layer.is_opaque());
+        let is_cut = if is_one_clip && state.inertia.rest() {
+            false
+        } else {
+            state
+                .inertia
+                .apply(&mut pose.locals, self.clock, &flipping_bones)
+        };
 
         if let Some(metrics) = metrics {
             if let Some(input) = self.foot_ik {
