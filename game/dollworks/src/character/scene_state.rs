@@ -13,7 +13,7 @@ use crate::{
     skeleton::Skeleton,
 };
 use dollworks_core::animation::Wielded;
-use fyrox::{core::pool::Handle, fxhash::FxHashMap, scene::node::Node};
+use fyrox::{core::pool::Handle, fxhash::FxHashMap, scene::node::Node, script::Script};
 
 /// A step of the character system's pass. A script enrols its node to be visited in that step.
 /// `run_pass` in `system.rs` sets their order.
@@ -86,6 +86,8 @@ pub(crate) struct SceneState {
     pub pose_nodes: FxHashMap<Handle<Node>, Handle<Node>>,
     /// What each character has in its main hand, by its model's root. Its Equipment Manager says so in each tick.
     pub wielded: FxHashMap<Handle<Node>, Wielded>,
+    /// Default scripts, which stand in on a node for one that has been taken out to run.
+    pub stand_ins: Vec<Script>,
     /// What [`Self::next_stagger`] gives next.
     stagger: f32,
     /// The nodes that the next pass visits, indexed by [`Stage`].

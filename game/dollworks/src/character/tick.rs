@@ -7,7 +7,7 @@ use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     scene::{graph::Graph, node::Node},
-    script::{ScriptMessagePayload, ScriptMessageSender, ScriptTrait},
+    script::{Script, ScriptMessagePayload, ScriptMessageSender, ScriptTrait},
 };
 
 /// The scene and its shared state, lent for one step of a tick.
@@ -45,6 +45,37 @@ impl Tick<'_> {
             *script_on_node = script;
         }
         Some(result)
+    }
+
+    /// As [`Self::with_script`], for a large script that runs on every tick. Only its box is moved, and the
+    /// default that stands in for it is used again. So `act` must not change that one.
+    pub fn with_large_script<S: ScriptTrait + Default, T>(
+        &mut self,
+        node: Handle<Node>,
+        act: impl FnOnce(&mut S, &mut Self) -> T,
+    ) -> Option<T> {
+        let is_wanted = |script: &Script| script.cast::<S>().is_some();
+        let on_node = self
+            .graph
+            .try_get_node_mut(node)
+            .ok()?
+            .scripts_mut()
+            .find(|script| is_wanted(script))?;
+        let stand_in = match self.shared.stand_ins.iter().position(is_wanted) {
+            Some(index) => self.shared.stand_ins.swap_remove(index),
+            None => Script::new(S::default()),
+        };
+        let mut script = std::mem::replace(on_node, stand_in);
+
+        let result = script.cast_mut().map(|script| act(script, self));
+        if let Ok(node) = self.graph.try_get_node_mut(node)
+            && let Some(on_node) = node.scripts_mut().find(|script| is_wanted(script))
+        {
+            self.shared
+                .stand_ins
+                .push(std::mem::replace(on_node, script));
+        }
+        result
     }
 
     /// A problem with a setting of a script on this node.

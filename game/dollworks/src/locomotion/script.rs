@@ -231,12 +231,12 @@ pub(crate) fn is_yet_to_be_animated(node: &Node) -> bool {
 /// It may have either or both. `revival` is set in the tick in which a ragdoll gives the body back.
 pub(crate) fn animate(tick: &mut Tick, character: Handle<Node>, revival: Option<Revival>) {
     let has_locomotion = tick
-        .with_script(character, |locomotion: &mut Locomotion, tick| {
+        .with_large_script(character, |locomotion: &mut Locomotion, tick| {
             locomotion.animate(tick, character, revival);
         })
         .is_some();
     if !has_locomotion {
-        tick.with_script(character, |player: &mut ClipPlayer, tick| {
+        tick.with_large_script(character, |player: &mut ClipPlayer, tick| {
             let dt = player.take_seconds_to_advance(tick);
             let more_files = None;
             player.prepare(tick, character, more_files);
@@ -250,7 +250,7 @@ impl Locomotion {
     /// Runs one tick with the character's Clip Player, or with the spare one if it has none.
     fn animate(&mut self, tick: &mut Tick, character: Handle<Node>, revival: Option<Revival>) {
         let has_player = tick
-            .with_script(character, |player: &mut ClipPlayer, tick| {
+            .with_large_script(character, |player: &mut ClipPlayer, tick| {
                 self.animate_with_player(tick, character, player, revival);
             })
             .is_some();
