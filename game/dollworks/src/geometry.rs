@@ -23,7 +23,7 @@ use fyrox::{
 use half::f16;
 use std::{any::Any, sync::Arc};
 
-pub(crate) use dollworks_core::mesh::{Extra, Geometry, Vertex, pieces};
+pub(crate) use dollworks_core::mesh::{Extra, Geometry, Vertex};
 
 /// The shader location of the second texture coordinates in `material/vertex.glsl`.
 const SECOND_UV_LOCATION: u8 = 6;
@@ -375,6 +375,12 @@ fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
         vertex.write_2_f32(Usage::TexCoord1, extra.second_uv).ok();
         vertex.write_4_f32(Usage::Color, extra.colour).ok();
     }
+}
+
+/// Whether a surface draws nothing, as that of a body does once its clothes are cut out of it.
+pub(crate) fn has_no_triangles(data: &SurfaceResource) -> bool {
+    let data = data.data_ref();
+    (data.as_loaded_ref()).is_some_and(|data| data.geometry_buffer.is_empty())
 }
 
 /// The size of a surface's vertices and triangles, in bytes.

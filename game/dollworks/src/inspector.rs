@@ -9,7 +9,10 @@ use crate::{
 };
 use dollworks_core::{
     ragdoll::{Blast, JointKind, Limb},
-    rig::{BoneRename, Holster, Offset, Origin, Role, RoleBone, SecondGrip, StrikingCapsule},
+    rig::{
+        BoneRename, Correction, Holster, ItemKind, Offset, Origin, Role, RoleBone, SecondGrip,
+        StrikingCapsule,
+    },
     springs::{Spring, SpringPreset},
     tailor::{BlendShapeWeight, BodyShape},
 };
@@ -40,6 +43,7 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         Freeze,
         HideSkin,
         Holster,
+        ItemKind,
         JointKind,
         OldCorpse,
         Origin,
@@ -48,10 +52,10 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         Slot,
         SpringPreset
     );
-    add_all!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, ClipMark,
+    add_all!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, ClipMark, Correction,
         Limb, LimbStrength, Motions, Offset, RoleBone, SecondGrip, SlotSettings, Spring, Stance,
         StrikingCapsule, Variant);
-    add_all!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, ClipMark, Limb,
+    add_all!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, ClipMark, Correction, Limb,
         LimbStrength, RoleBone, Slot, SlotSettings, Spring, Stance, String, Variant);
 }
 

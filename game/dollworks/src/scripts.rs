@@ -9,7 +9,7 @@ use crate::{
     batch::scene_node::CharacterBatches,
     character::{sweeper::Sweeper, system::CharacterSystem},
     crowd::{Crowd, CrowdBudget, members::drawing::CrowdMembers, packed::Packed},
-    equipment::{DroppedItem, EquipmentManager, Outfit},
+    equipment::{DroppedItem, EquipmentManager, FirstOutfitMap, Outfit},
     import,
     locomotion::Locomotion,
     material::extra_draws::ExtraDraws,
@@ -48,7 +48,7 @@ struct ScriptKind {
     problems: Option<ProblemReader>,
 }
 
-static SCRIPT_KINDS: LazyLock<[ScriptKind; 19]> = LazyLock::new(|| {
+static SCRIPT_KINDS: LazyLock<[ScriptKind; 20]> = LazyLock::new(|| {
     // A Humanoid Map keeps no problems, so its node's skeleton is read to find them.
     let map_problems =
         |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
@@ -60,6 +60,12 @@ static SCRIPT_KINDS: LazyLock<[ScriptKind; 19]> = LazyLock::new(|| {
         ScriptKind::previewed("Crowd Budget", CrowdBudget::problems),
         ScriptKind::previewed("Dropped Item", DroppedItem::problems),
         ScriptKind::previewed("Equipment Manager", EquipmentManager::problems),
+        ScriptKind {
+            problems: Some(Box::new(|_, graph, node| {
+                FirstOutfitMap::problems(graph, node)
+            })),
+            ..ScriptKind::of::<FirstOutfitMap>("First Outfit Map")
+        },
         ScriptKind {
             problems: Some(Box::new(map_problems)),
             ..ScriptKind::of::<HumanoidMap>("Humanoid Map")
@@ -112,6 +118,7 @@ pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     // Anyone can make an outfit pack, so its items may only have scripts that can do no harm. These
     // two only describe an item.
     packs::allow_script::<Outfit>(ctx.resource_manager);
+    packs::allow_script::<FirstOutfitMap>(ctx.resource_manager);
     packs::allow_script::<HumanoidMap>(ctx.resource_manager);
 
     // These nodes only draw, and the library adds them by itself.

@@ -7,12 +7,13 @@ pub use crate::{
     equipment::{
         body_names::{body_meshes, show_body_mesh},
         tools::{Grasp, draw_icon, hold_on},
+        try_on::{Fitted, Fitting, TriedOn, TryOnOptions, try_on},
     },
     import::terms::TermsOfUse,
     material::extra_draws::add_if_needed as add_extra_draws,
-    mesh::{Fitted, Fitting, Masks, wear_held, wear_tailored, world_triangles},
+    mesh::{Masks, world_triangles},
     scripts::{is_previewed, problems, silence_scripts},
-    skeleton::height::height_factor,
+    skeleton::height::{height_factor, lift_offset},
     text::capitalised,
     workarounds::many_shapes::with_blend_shapes,
 };

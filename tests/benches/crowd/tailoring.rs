@@ -3,7 +3,7 @@
 //! To tailor an item is to reshape it for the body that wears it.
 
 use crate::crowd::median;
-use dollworks::tooling::{Fitting, wear_tailored};
+use dollworks::tooling::{Fitting, TryOnOptions, try_on};
 use std::{
     path::{Path, PathBuf},
     time::Instant,
@@ -93,13 +93,16 @@ fn time_two_items(world: &mut World, files: &Files) -> (f32, f32) {
 
     let mut time_item = |item: &Path| {
         let part = Fitting {
-            model: world.load_model(item).unwrap(),
-            name: String::new(),
             made_for_body: made_for.clone(),
+            ..Fitting::new(world.load_model(item).unwrap(), "")
+        };
+        let options = TryOnOptions {
+            tailor: true,
+            ..TryOnOptions::default()
         };
         let start = Instant::now();
-        let fitted = wear_tailored(world.graph_mut(), &host, &[part]).unwrap();
-        assert_eq!(fitted[0].problem, None);
+        let fitted = try_on(world.graph_mut(), &host, &[part], &options).unwrap();
+        assert_eq!(fitted.problems, []);
         start.elapsed().as_secs_f32() * 1000.0
     };
     let first = time_item(files.first_item.as_path());

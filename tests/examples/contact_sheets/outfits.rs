@@ -42,7 +42,7 @@ pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImag
     for (row, body) in (0..).zip(bodies) {
         clear_scene(world);
         // The body starts bare, and borrows its items from the template's doll.
-        let character = world.add_wearer_of_doll_items(body);
+        let character = world.add_wearer_with_held_slots(body);
         let mut locomotion = Locomotion::default();
         // Every body is scaled to about this height, in metres.
         *locomotion.height = 1.7;
@@ -98,7 +98,7 @@ fn put_on(world: &mut World, character: Handle<Node>, look: &str) {
     let (files, mut named): (Vec<_>, Vec<_>) = look
         .split(';')
         .map(str::trim)
-        .partition(|entry| entry.contains('/'));
+        .partition(|entry| entry.contains('/') && entry.contains('.'));
     *world.manager(character).hide_skin = named.contains(&"hide");
     named.retain(|&entry| entry != "hide");
 

@@ -8,7 +8,7 @@
 //! humanoid's bones, each as its name, its parent's name and its position.
 
 use super::*;
-use dollworks::tooling::{Fitting, wear_held, wear_tailored};
+use dollworks::tooling::{Fitting, TryOnOptions, try_on};
 use tests::wardrobe::{UNARMOURED_RIGS, third_party_rig};
 
 /// The slots of the rigid items that ship, each with its bone.
@@ -394,24 +394,16 @@ fn a_host_that_has_lost_a_bone_is_refused() {
     let host = world.skeleton(body);
     let hand = world.bone(body, "RightHand");
     world.graph_mut().remove_node(hand);
-    let [sword, hoodie] = ["shared/weapon/sword", "doll/cloth/hoodie"].map(|name| {
+    let [mut sword, hoodie] = ["shared/weapon/sword", "doll/cloth/hoodie"].map(|name| {
         let model = world
             .load_model(format!("data/characters/{name}.glb"))
             .unwrap();
-        Fitting {
-            model,
-            name: name.into(),
-            made_for_body: None,
-        }
+        Fitting::new(model, name)
     });
 
-    let options = FitOptions {
-        bone: "RightHand".into(),
-        ..FitOptions::default()
-    };
-    let is_resized = true;
-    let held = wear_held(world.graph_mut(), &host, &sword, options, is_resized).err();
-    let tailored = wear_tailored(world.graph_mut(), &host, &[hoodie]).err();
+    sword.options.bone = "RightHand".into();
+    let [held, tailored] = [sword, hoodie]
+        .map(|part| try_on(world.graph_mut(), &host, &[part], &TryOnOptions::default()).err());
     assert_eq!(
         [held, tailored].map(|problem| problem.unwrap().kind),
         [ProblemKind::NoSkeleton; 2]

@@ -8,7 +8,7 @@
 //! other set, in metres. `World::settle` steps until a character's equipment manager is ready.
 
 use super::BURLY;
-use dollworks::tooling::{Fitting, wear_tailored};
+use dollworks::tooling::{Fitting, TryOnOptions, try_on};
 use fyrox::{
     core::color::Color,
     scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait},
@@ -352,15 +352,17 @@ fn a_wrong_body_to_go_by_is_a_problem() {
         let [model, body] = ["data/characters/doll/cloth/tank_top.glb", body]
             .map(|file| world.load_model(file).unwrap());
         let part = Fitting {
-            model,
-            name: "top".into(),
             made_for_body: Some(body),
+            ..Fitting::new(model, "top")
         };
-        let problem = wear_tailored(world.graph_mut(), &host, &[part])
+        let options = TryOnOptions {
+            tailor: true,
+            ..TryOnOptions::default()
+        };
+        let problem = try_on(world.graph_mut(), &host, &[part], &options)
             .unwrap()
-            .remove(0)
-            .problem
-            .unwrap();
+            .problems
+            .remove(0);
         assert!(
             problem.kind == ProblemKind::NotTailored && problem.message.contains(reason),
             "{problem}"

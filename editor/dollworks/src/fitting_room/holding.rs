@@ -2,13 +2,12 @@
 //!
 //! The host is the skeleton of the body that holds the item.
 
-use super::{mesh_choice::MeshChoice, part::Part};
+use super::mesh_choice::MeshChoice;
 use crate::stage::Stage;
-use dollworks::tooling;
-use dollworks::tooling::Fitting;
 use dollworks::{
     problem::Problem,
-    skeleton::{FitOptions, Role, Skeleton},
+    skeleton::{Fit, Rig, Role},
+    tooling::Fitting,
 };
 use std::path::Path;
 
@@ -36,48 +35,34 @@ impl Holding {
         })
     }
 
-    /// Attaches the item to `host`, and prints how it is held.
-    ///
-    /// `made_for` is the body that the item was modelled on. With `is_sized`, a hat takes the size
-    /// of the head.
-    pub fn put_on(
-        &self,
-        stage: &mut Stage,
-        host: &Skeleton,
-        made_for: Option<&Path>,
-        is_sized: bool,
-    ) -> Result<Part, Problem> {
-        let made_for = made_for.map(|body| stage.load_model(body)).transpose()?;
-        let fitting = Fitting {
-            model: stage.load_model(&self.item.file)?,
-            name: self.item.file.display().to_string(),
-            made_for_body: made_for,
-        };
-        let options = FitOptions {
-            bone: self.bone.clone(),
-            meshes: self.item.mesh.iter().cloned().collect(),
-            ..FitOptions::default()
-        };
-        let held = tooling::wear_held(stage.graph_mut(), host, &fitting, options, is_sized)?;
+    /// Loads the item, and the body `made_for` that it was modelled on.
+    pub fn fitting(&self, stage: &Stage, made_for: Option<&Path>) -> Result<Fitting, Problem> {
+        let file = &self.item.file;
+        let mut fitting = Fitting::new(stage.load_model(file)?, file.to_string_lossy());
+        fitting.made_for_body = made_for.map(|body| stage.load_model(body)).transpose()?;
+        fitting.options.bone.clone_from(&self.bone);
+        fitting.options.meshes.extend(self.item.mesh.clone());
+        Ok(fitting)
+    }
 
+    /// Describes how `host` holds the item. With `is_sized`, a hat has taken the size of the head.
+    pub fn report(&self, host: &Rig, fit: &Fit, is_sized: bool) -> String {
         // `carriers` has the host's bone that moves each node of the item, and the first node is
         // the item's root.
-        let bone = held.fit.carriers[0];
+        let bone = fit.carriers[0];
         let mesh_suffix = match &self.item.mesh {
             Some(mesh) => format!("#{mesh}"),
             None => String::new(),
         };
-        println!(
-            "{}{mesh_suffix}: held by {}, scaled by {:.3}",
-            fitting.name, host.rig.bones[bone].name, held.fit.scale
+        let mut text = format!(
+            "{}{mesh_suffix}: held by {}, scaled by {:.3}\n",
+            self.item.file.display(),
+            host.bones[bone].name,
+            fit.scale
         );
-        if !is_sized && host.rig.humanoid.role(bone) == Some(Role::Head) {
-            println!("  It keeps its own size. Add --tailor to give it that of the head.");
+        if !is_sized && host.humanoid.role(bone) == Some(Role::Head) {
+            text += "  It keeps its own size. Add --tailor to give it that of the head.\n";
         }
-        if let Some(problem) = &held.problem {
-            println!("{problem}");
-        }
-
-        Ok(Part::new(&self.item.file, held.worn))
+        text
     }
 }

@@ -19,13 +19,14 @@ use self::{
 };
 use crate::stage::{Stage, TICK};
 use dollworks::{
+    equipment::Slot,
     import,
     math::{Quat, Vec3},
     problem::{Problem, ProblemKind},
     ragdoll::{Blast, RagdollController, RagdollState},
-    skeleton::{self, ClipSummary, Fit, FitOptions, Skeleton, Worn},
+    skeleton::{self, ClipSummary, Skeleton, Worn},
     springs::Springs,
-    tooling::{self, Fitting, TermsOfUse},
+    tooling::{self, Fitting, TermsOfUse, TryOnOptions},
 };
 use fyrox::{
     core::{
@@ -39,6 +40,7 @@ use fyrox::{
     resource::model::{ModelResource, ModelResourceExtension},
     scene::{
         animation::{Animation, AnimationContainer, AnimationPoseExt},
+        collider::BitMask,
         mesh::Mesh,
         node::Node,
     },
@@ -54,9 +56,15 @@ use std::{
 pub struct Request {
     /// A .glb, .gltf, .vrm or .fbx file, or FILE#MESH for one of several characters in a file
     body: MeshChoice,
-    /// A part to put on, or a file of clips with no mesh; can be repeated
+    /// A part to put on, Knight.glb#top for one that a character comes with, or a file of clips with no mesh; can be repeated
     #[arg(long, value_name = "FILE")]
-    wear: Vec<PathBuf>,
+    wear: Vec<MeshChoice>,
+    /// Takes off what the body comes with in a slot, such as Hair, Cloth, Pants, Shoes, Hat, Eyes, Back, Weapon or Shield; can be repeated
+    #[arg(long, value_name = "SLOT")]
+    undress: Vec<String>,
+    /// Leaves out the skin and the inner clothes that parts cover, as the game does
+    #[arg(long)]
+    as_drawn: bool,
     /// A rigid thing to hold, on a bone or a role: RightHand=sword.glb, or Head=Knight.glb#Knight_Helmet for one mesh; can be repeated
     #[arg(long, value_name = "BONE=FILE", value_parser = Holding::parse)]
     hold: Vec<Holding>,
@@ -134,8 +142,10 @@ struct Room {
     body: Handle<Node>,
     /// The worn parts, and after them the held ones.
     parts: Vec<Part>,
-    /// How many of `parts` are held.
-    held_count: usize,
+    /// The meshes that stand in for the body's own, wherever dressing has changed those.
+    changed_body: Worn,
+    /// The whole skin that the parts were fitted to. It is not drawn.
+    skin: Worn,
 }
 
 /// Dresses and poses the body, prints how the parts fit, and opens a window or writes an OBJ file.
@@ -195,7 +205,8 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     if !springs.list().is_empty() {
         room.stage.graph_mut()[room.body].add_script(springs);
     }
-    let parts = room.parts.into_iter().map(|part| part.worn).collect();
+    let parts = room.parts.into_iter().map(|part| part.worn);
+    let parts = parts.chain([room.changed_body]).collect();
     window::open(room.stage, room.body, parts, &bounds, blast);
     Ok(())
 }
@@ -210,7 +221,8 @@ impl Room {
             stage,
             body,
             parts: Vec::new(),
-            held_count: request.hold.len(),
+            changed_body: Worn::default(),
+            skin: Worn::default(),
         };
 
         // A body with no skeleton can still be shown, as long as nothing is put on it.
@@ -221,8 +233,12 @@ impl Room {
         }
 
         let clip_file = request.clip_file();
-        let mut to_tailor = Vec::new();
-        for path in request.wear.iter().map(PathBuf::as_path).chain(clip_file) {
+        let mut fittings = Vec::new();
+        let worn_files = request
+            .wear
+            .iter()
+            .map(|part| (part.file.as_path(), part.mesh.as_deref()));
+        for (path, first_item) in worn_files.chain(clip_file.map(|path| (path, None))) {
             let is_clip_file = Some(path) == clip_file;
             let model = room.stage.load_model(path)?;
             if !is_clip_file && !has_mesh(&model) && game_clips::is_prefab(path) {
@@ -238,33 +254,25 @@ impl Room {
             let host = host.as_ref().map_err(Problem::clone)?;
             if is_clip_file || !has_mesh(&model) {
                 room.add_clips(path, host, &model, is_clip_file)?;
-            } else if request.tailors() {
-                to_tailor.push(room.prepare_fitting(request, path, model)?);
             } else {
-                room.wear(path, host, &model)?;
+                fittings.push(room.prepare_fitting(request, path, model, first_item)?);
             }
         }
 
         let host = match &host {
             Ok(host) => host,
-            Err(_) if request.hold.is_empty() => return Ok(room),
+            Err(_) if request.hold.is_empty() && request.undress.is_empty() => return Ok(room),
             Err(problem) => return Err(problem.clone()),
         };
-        room.wear_tailored(host, &to_tailor)?;
         if request.clip_name().is_some_and(|name| !room.has_clip(name)) {
             game_clips::add(&mut room.stage, host, &request.body.file);
         }
 
         for holding in &request.hold {
             let made_for = request.source_body(&holding.item.file);
-            let part = holding.put_on(
-                &mut room.stage,
-                host,
-                made_for.as_deref(),
-                request.tailors(),
-            )?;
-            room.parts.push(part);
+            fittings.push(holding.fitting(&room.stage, made_for.as_deref())?);
         }
+        room.put_on(request, host, &fittings)?;
         Ok(room)
     }
 
@@ -301,96 +309,103 @@ impl Room {
         Ok(())
     }
 
-    /// Loads the body that a part was modelled on, so that the part can be tailored. With no such
-    /// body, the part is only "let out": widened if skin shows through it.
+    /// Describes a worn part, and loads the body that it was modelled on if it is to be tailored.
+    /// With no such body, the part is only "let out": widened if skin shows through it.
+    ///
+    /// With `first_item`, the part is that item of what the character in `model` comes with.
     fn prepare_fitting(
         &self,
         request: &Request,
         path: &Path,
         model: ModelResource,
+        first_item: Option<&str>,
     ) -> Result<Fitting, Problem> {
-        let made_for = match request.source_body(path) {
-            Some(body) => {
-                println!("{}: made for {}", path.display(), body.display());
-                Some(self.stage.load_model(body)?)
-            }
-            None => {
-                println!(
+        let mut fitting = Fitting::new(model, path.to_string_lossy());
+        if let Some(name) = first_item {
+            fitting.options.first_item = name.into();
+            fitting.made_for_body = Some(fitting.model.clone());
+        } else if request.tailors() {
+            match request.source_body(path) {
+                Some(body) => {
+                    println!("{}: made for {}", path.display(), body.display());
+                    fitting.made_for_body = Some(self.stage.load_model(body)?);
+                }
+                None => println!(
                     "{}: made for no known body, so it is only let out",
                     path.display()
-                );
-                None
-            }
-        };
-        Ok(Fitting {
-            model,
-            name: path.to_string_lossy().into(),
-            made_for_body: made_for,
-        })
-    }
-
-    /// Puts a part on without tailoring it.
-    fn wear(&mut self, path: &Path, host: &Skeleton, model: &ModelResource) -> Result<(), Problem> {
-        let (worn, fit) = skeleton::wear(
-            self.stage.graph_mut(),
-            host,
-            model,
-            &path.to_string_lossy(),
-            &FitOptions::default(),
-        )?;
-        self.add_part(path, host, worn, &fit);
-        Ok(())
-    }
-
-    /// Tailors the parts together, so that they layer over each other, and puts them on.
-    fn wear_tailored(&mut self, host: &Skeleton, fittings: &[Fitting]) -> Result<(), Problem> {
-        let results = tooling::wear_tailored(self.stage.graph_mut(), host, fittings)?;
-        for (fitting, fitted) in fittings.iter().zip(results) {
-            self.add_part(Path::new(&fitting.name), host, fitted.worn, &fitted.fit);
-            if let Some(problem) = &fitted.problem {
-                println!("{problem}");
+                ),
             }
         }
-        Ok(())
+        Ok(fitting)
     }
 
-    /// Records a part that has been put on, and prints how its bones were matched.
-    fn add_part(&mut self, path: &Path, host: &Skeleton, worn: Worn, fit: &Fit) {
-        print!("{}", report::part(path, &host.rig, fit));
-        self.parts.push(Part::new(path, worn));
+    /// Puts the parts on together, so that they layer over each other, and prints how each sits. The
+    /// held ones are the last of `fittings`.
+    fn put_on(
+        &mut self,
+        request: &Request,
+        host: &Skeleton,
+        fittings: &[Fitting],
+    ) -> Result<(), Problem> {
+        let options = TryOnOptions {
+            undress: request
+                .undress
+                .iter()
+                .map(|name| Slot::named(name))
+                .collect(),
+            tailor: request.tailors(),
+            hide_skin: request.as_drawn,
+        };
+        let dressed = tooling::try_on(self.stage.graph_mut(), host, fittings, &options)?;
+        print!(
+            "{}",
+            report::nothing_to_undress(&host.rig, &options.undress)
+        );
+
+        let worn_count = fittings.len() - request.hold.len();
+        for (index, (fitting, fitted)) in fittings.iter().zip(dressed.parts).enumerate() {
+            let path = Path::new(&fitting.name);
+            let holding = index
+                .checked_sub(worn_count)
+                .map(|index| &request.hold[index]);
+            match holding {
+                Some(holding) => {
+                    print!("{}", holding.report(&host.rig, &fitted.fit, options.tailor))
+                }
+                None => print!("{}", report::part(path, &host.rig, &fitted.fit)),
+            }
+            self.parts.push(Part {
+                is_held: fitted.fit.held.is_some(),
+                ..Part::new(path, fitted.worn)
+            });
+        }
+        for problem in dressed.problems {
+            println!("{problem}");
+        }
+        self.changed_body = dressed.body;
+        self.skin = dressed.skin;
+        Ok(())
     }
 
     /// Prints how much of each worn part lies inside the body, and how much skin shows through it.
     fn report_penetration(&self) {
-        let graph = self.stage.graph();
-        let body_meshes = self.body_meshes();
-
-        // A rigid mesh that came with the body, such as a helmet or a shield, is not its skin.
-        let is_skinned = |&mesh: &Handle<Node>| {
-            graph[mesh]
-                .as_mesh()
-                .surfaces()
-                .iter()
-                .any(|surface| !surface.bones().is_empty())
-        };
-        let skinned: Vec<Handle<Node>> = body_meshes.iter().copied().filter(is_skinned).collect();
-        let skin = if skinned.is_empty() {
-            body_meshes
-        } else {
-            skinned
-        };
-
-        let worn_count = self.parts.len() - self.held_count;
-        for part in &self.parts[..worn_count] {
+        for part in self.parts.iter().filter(|part| !part.is_held) {
             // `share` is the fraction of the part's area that is inside the body, and `showing` is
             // the fraction that has skin over it.
-            let sunk = skeleton::sunk(graph, &skin, part.worn.meshes());
-            println!(
-                "{}: {:.1}% sunk, and skin shows through {:.1}%",
-                part.name,
-                sunk.share * 100.0,
-                sunk.showing * 100.0
-            );
+            let sunk = skeleton::sunk(self.stage.graph(), self.skin.meshes(), part.worn.meshes());
+            if sunk.is_measured() {
+                println!(
+                    "{}: {:.1}% sunk, and skin shows through {:.1}%",
+                    part.name,
+                    sunk.share * 100.0,
+                    sunk.showing * 100.0
+                );
+            } else {
+                println!(
+                    "{}: its fit cannot be measured, since none of it is drawn or the body has no closed skin",
+                    part.name
+                );
+            }
         }
     }
 
@@ -435,15 +450,16 @@ impl Room {
         }
 
         // The clip may have changed the body's blend shapes, whose weights the parts copy.
-        for part in &self.parts {
-            part.worn.follow_shapes(graph);
+        let parts = self.parts.iter().map(|part| &part.worn);
+        for worn in parts.chain([&self.changed_body, &self.skin]) {
+            worn.follow_shapes(graph);
         }
         graph.update_hierarchical_data();
         Ok(())
     }
 
-    /// The visible meshes that belong to no part. A file may have hidden ones, and a held item hides
-    /// the body's rigid meshes that it replaces, such as another sword.
+    /// The visible meshes that belong to no part. A file may have hidden ones, and dressing takes the
+    /// render mask from those that it replaces.
     fn body_meshes(&self) -> Vec<Handle<Node>> {
         let is_of_part = |node: &Handle<Node>| {
             self.parts
@@ -455,6 +471,7 @@ impl Room {
             .pair_iter()
             .filter(|(_, node)| node.cast::<Mesh>().is_some())
             .filter(|(_, node)| node.visibility() && node.global_visibility())
+            .filter(|(_, node)| *node.render_mask != BitMask::none())
             .map(|(handle, _)| handle)
             .filter(|handle| !is_of_part(handle))
             .collect()

@@ -10,6 +10,8 @@ pub(super) struct Part {
     pub name: String,
     /// Its mesh nodes in the scene, and the helper nodes that those need.
     pub worn: Worn,
+    /// Whether it sits on one bone, and does not bend.
+    pub is_held: bool,
 }
 
 impl Part {
@@ -20,7 +22,11 @@ impl Part {
             .unwrap_or_default()
             .to_string_lossy()
             .into();
-        Self { name, worn }
+        Self {
+            name,
+            worn,
+            is_held: false,
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 //! `bones` list holds all of its model's nodes, and `joints` gives the indices of the real bones.
 
 use dollworks::{
+    equipment::Slot,
     problem::{Problem, ProblemKind},
     ragdoll::fit_limbs,
     skeleton::{Fit, MatchKind, Rig, Role, Skeleton},
@@ -37,7 +38,33 @@ pub(super) fn body(path: &Path, host: &Result<Skeleton, Problem>) -> String {
     for limb in Role::ARMS.iter().chain(&Role::LEGS) {
         text += &roles_line(rig, limb);
     }
+    if rig.humanoid.is_complete() {
+        text += &first_outfit(rig);
+    }
     text
+}
+
+/// Lists what a body comes with: each item's slot, its name, and where it is in the file.
+fn first_outfit(rig: &Rig) -> String {
+    let items = &rig.first_outfit().items;
+    if items.is_empty() {
+        return "It comes with nothing that can be told from its body.\n".into();
+    }
+    let mut text = "It comes with:\n".to_owned();
+    for item in items {
+        let label = format!("{}: {}, in ", Slot::usual_for(item.kind), item.name);
+        text += &list_line(&label, item.sources(rig).into_iter());
+    }
+    text
+}
+
+/// A line for each of the slots in which the body comes with nothing.
+pub(super) fn nothing_to_undress(rig: &Rig, slots: &[Slot]) -> String {
+    let items = &rig.first_outfit().items;
+    (slots.iter())
+        .filter(|slot| !items.iter().any(|item| Some(item.kind) == slot.kind()))
+        .map(|slot| format!("{slot}: the body comes with nothing there to take off.\n"))
+        .collect()
 }
 
 /// Lists the bone of each of `roles` that has one.

@@ -18,7 +18,8 @@ use crate::fitting_room::{idle_clip, report};
 use dollworks::tooling::add_character_scripts;
 use dollworks::{
     equipment::{
-        BodyShape, Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot, SlotSettings,
+        BodyShape, Catalog, Correction, EquipmentManager, EquipmentMessage, FirstOutfitMap,
+        ItemKind, ItemRef, Outfit, Slot, SlotSettings,
     },
     import,
     ragdoll::{RagdollController, fit_limbs},
@@ -56,6 +57,8 @@ pub(super) enum Action {
     /// Sends a request to the preview's equipment manager, and then copies the result into the
     /// scene: this slot, or with `None` every slot and the body shape.
     Dress(Option<Slot>, EquipmentMessage),
+    /// Says what a piece of the body's own model is, by its name. `None` takes that back.
+    Correct(String, Option<ItemKind>),
     /// Adds a step to the named slider of the body shape, or resets that slider with `None`.
     Shape(&'static str, Option<i32>),
     /// Rolls a random look for the same character.
@@ -131,6 +134,11 @@ impl Workbench {
             Action::Refit => {
                 let command = refit_ragdoll(graph, self.selected, node)?;
                 editor.message_sender.do_command(command);
+            }
+            Action::Correct(name, kind) => {
+                editor
+                    .message_sender
+                    .do_command(correct_first_outfit(node, name, kind));
             }
             Action::Move(motion) => self.preview.set_motion(motion),
             Action::Random => {
@@ -276,6 +284,20 @@ impl Workbench {
             ))
         }
     }
+}
+
+/// The command that sets or removes one correction in a character's First Outfit Map.
+fn correct_first_outfit(node: &Node, name: String, kind: Option<ItemKind>) -> SetScripts {
+    SetScripts::new("Correct First Outfit", node, |stand_in| {
+        if !stand_in.has_script::<FirstOutfitMap>() {
+            stand_in.add_script(FirstOutfitMap::default());
+        }
+        if let Some(map) = stand_in.try_get_script_mut::<FirstOutfitMap>() {
+            map.corrections.retain(|correction| correction.name != name);
+            map.corrections
+                .extend(kind.map(|kind| Correction { name, kind }));
+        }
+    })
 }
 
 fn select_command(node: Handle<Node>) -> ChangeSelectionCommand {

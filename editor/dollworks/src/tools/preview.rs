@@ -394,10 +394,11 @@ impl Preview {
                 continue;
             };
 
-            // The copy keeps the scale that its body shape's height has given it.
+            // The copy keeps the scale that its body shape's height has given it, and the lift of its soles.
             let height_ratio = tooling::height_factor(copy) / tooling::height_factor(original);
             let mut transform = original.local_transform().clone();
             transform.set_scale(**transform.scale() * height_ratio);
+            transform.offset(tooling::lift_offset(copy) - tooling::lift_offset(original));
 
             // A Bone Attachment positions its node itself. Bits are compared so that a NaN does not
             // count as a change on every frame.

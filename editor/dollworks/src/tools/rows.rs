@@ -13,7 +13,9 @@ use super::{
 };
 use crate::rehearsal;
 use dollworks::{
-    equipment::{BodyShape, EquipmentManager, EquipmentMessage, Outfit, Slot},
+    equipment::{
+        BodyShape, EquipmentManager, EquipmentMessage, FirstOutfitMap, ItemKind, Outfit, Slot,
+    },
     locomotion::Locomotion,
     ragdoll::RagdollController,
     skeleton::{self, ClipPlayer, HumanoidMap, Role, Skeleton},
@@ -45,6 +47,7 @@ pub(super) fn describe(preview: &Preview, selected: Handle<Node>, notice: &str) 
 
     if let Some(manager) = manager {
         rows.extend(wardrobe_rows(manager));
+        rows.extend(first_outfit_rows(graph, selected));
         rows.extend(shape_rows(manager.look().shape));
     }
     if manager.is_some() || has_ragdoll {
@@ -106,7 +109,7 @@ fn slot_row(manager: &EquipmentManager, slot: &Slot) -> Row {
 
     if let Some(item) = worn {
         // An `Outfit` is the script that describes an item. A plain model file has none.
-        if Outfit::of(&item.model).is_none() {
+        if Outfit::of(&item.model).is_none() && item.first_item.is_empty() {
             cells.push(Cell::button(
                 &format!("make outfit {slot}"),
                 "Make Outfit",
@@ -133,6 +136,45 @@ fn slot_row(manager: &EquipmentManager, slot: &Slot) -> Row {
         request_button("remove", "×", EquipmentMessage::Unequip(slot.clone())),
     ]);
     Row::of(cells)
+}
+
+/// A row for each item that the body comes with, with a button that makes it a part of the body, and
+/// one for each correction, with a button that removes it.
+fn first_outfit_rows(graph: &Graph, character: Handle<Node>) -> Vec<Row> {
+    let Ok(Skeleton { rig, .. }) = Skeleton::of_host(graph, character) else {
+        return Vec::new();
+    };
+    let button = |verb: &str, label: &str, name: &str, kind: Option<ItemKind>| {
+        Cell::button(
+            &format!("{verb} {name}"),
+            label,
+            Action::Correct(name.into(), kind),
+        )
+    };
+
+    let mut rows = Vec::new();
+    for item in &rig.first_outfit().items {
+        let slot = Slot::usual_for(item.kind);
+        let text = format!(
+            "{slot}: {}, in {}",
+            item.name,
+            item.sources(&rig).join(", ")
+        );
+        let keep = button("keep", "Keep on", &item.name, Some(ItemKind::Body));
+        rows.push(Row::of([Cell::text(&text), keep]));
+    }
+    let map = graph[character].try_get_script::<FirstOutfitMap>();
+    for correction in map.iter().flat_map(|map| map.corrections.iter()) {
+        let text = format!("{} is set to {}", correction.name, correction.kind.as_ref());
+        let reset = button("uncorrect", "×", &correction.name, None);
+        rows.push(Row::of([Cell::text(&text), reset]));
+    }
+
+    if !rows.is_empty() {
+        let heading = "It comes with: a First Outfit Map script corrects this";
+        rows.insert(0, Row::text(heading, Tone::Heading));
+    }
+    rows
 }
 
 /// A row for each slider of the body shape.

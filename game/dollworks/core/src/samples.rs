@@ -75,7 +75,10 @@ pub fn mixamo() -> Vec<SampleBone> {
 pub fn rig(bones: &[SampleBone]) -> Arc<Rig> {
     let skins = Vec::new();
     let roles_set_by_hand = None;
-    Rig::shared(under_root(bones), skins, roles_set_by_hand).unwrap()
+    Rig::shared(under_root(bones), skins, roles_set_by_hand, &[], |_| {
+        Vec::new()
+    })
+    .unwrap()
 }
 
 /// The nodes of a rig: a root at index 0, and then these bones, whose indices so go up by one.
@@ -298,6 +301,7 @@ pub fn skinned(skeleton: &[SampleBone], tubes: &[Tube]) -> Arc<Rig> {
     // A rig lists its mesh nodes among its bones. This skin's node is pushed below.
     let skin = Skin {
         mesh_node: bones.len(),
+        index_in_mesh: 0,
         geometry: stored(geometry),
         has_no_skin_weights: false,
         joints: (1..bones.len()).map(joint).collect(),
@@ -311,7 +315,7 @@ pub fn skinned(skeleton: &[SampleBone], tubes: &[Tube]) -> Arc<Rig> {
         NO_DECLARED_ROLE,
     ));
     let roles_set_by_hand = None;
-    Rig::shared(bones, vec![skin], roles_set_by_hand).unwrap()
+    Rig::shared(bones, vec![skin], roles_set_by_hand, &[], |_| Vec::new()).unwrap()
 }
 
 /// The radius of the trunk of a [`body`] whose girth is 1.

@@ -15,7 +15,7 @@ use crate::{
     springs::Springs,
     text,
 };
-use dollworks_core::rig::Rig;
+use dollworks_core::rig::{ItemKind, Rig};
 use fyrox::{
     asset::manager::ResourceManager,
     core::pool::Handle,
@@ -58,7 +58,8 @@ fn add_if_missing<S: ScriptTrait>(node: &mut fyrox::scene::base::Base, script: S
     }
 }
 
-/// Makes an Equipment Manager with a slot for each folder of items in the catalog.
+/// Makes an Equipment Manager with a slot for each folder of items in the catalog, and for each
+/// kind of item that the body comes with.
 fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
     /// The chance that a random look leaves a slot empty, for slots other than the default ones. A
     /// character would otherwise wear a hat, glasses and a shield all at once.
@@ -70,7 +71,13 @@ fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
     let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
     // With no character's name, the catalog lists the slots of the items that anyone may wear.
     let no_character = "";
-    for slot in catalog.slots(no_character) {
+    let mut slots = catalog.slots(no_character);
+    for item in &rig.first_outfit().items {
+        if !slots.iter().any(|slot| slot.kind() == Some(item.kind)) {
+            slots.push(Slot::usual_for(item.kind));
+        }
+    }
+    for slot in slots {
         if Slot::DEFAULTS.contains(&slot) {
             continue;
         }
@@ -86,10 +93,10 @@ fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
 
 /// Guesses from a slot's name which bone holds its rigid items, and returns that bone's role.
 fn usual_bone(slot: &Slot) -> Option<&'static str> {
-    match slot.name() {
-        "hat" | "hats" | "helmet" | "eyes" | "glasses" => Some("Head"),
-        "weapon" | "weapons" => Some("RightHand"),
-        "shield" | "shields" => Some("LeftHand"),
+    match slot.kind()? {
+        ItemKind::Hat | ItemKind::Glasses => Some("Head"),
+        ItemKind::RightHand => Some("RightHand"),
+        ItemKind::LeftHand => Some("LeftHand"),
         _ => None,
     }
 }

@@ -99,10 +99,10 @@ impl AttachedItems {
             } else {
                 &[]
             };
-            if !item.may_be_held() && live_nodes.is_empty() {
+            if worn_item.comes_with_body || (!item.may_be_held() && live_nodes.is_empty()) {
                 continue;
             }
-            let Some(fit) = item.bone_fit(&host.rig) else {
+            let Ok(fit) = item.bone_fit(&host.rig) else {
                 continue;
             };
 

@@ -12,7 +12,7 @@ use crate::{
     math::{self, Vec3},
     skeleton::{
         Skeleton,
-        height::set_height_factor,
+        height::{set_height_factor, set_lift},
         nodes::{self, PARKING, has_attached_script, walk},
         origin,
     },
@@ -116,6 +116,7 @@ pub(super) fn replace_unloadable(graph: &mut Graph, character: Handle<Node>) -> 
     let unscaled_height = 1.0;
     // A body is scaled about its feet. This one has no model to measure, so its origin stands in.
     let find_feet = Vec3::zeros;
+    set_lift(&mut graph[body], 0.0);
     set_height_factor(&mut graph[body], unscaled_height, find_feet);
     swap(graph, character, body, original);
     true

@@ -25,6 +25,7 @@ use fyrox::{
     asset::{manager::ResourceManager, registry::RegistryContainer},
     core::{Uuid, parking_lot::Mutex, rand},
     fxhash::FxHasher,
+    resource::model::ModelResource,
 };
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
@@ -54,6 +55,15 @@ pub struct Character {
     pub(super) id: Uuid,
 }
 
+impl Character {
+    /// Starts to load its body. Poll that with `import::outcome`.
+    pub(super) fn start_loading(&self, resources: &ResourceManager) -> ModelResource {
+        let mut body = resources.find_uuid(self.id);
+        import::start(resources, &mut body);
+        body
+    }
+}
+
 /// The characters under one folder, and the items that each has for each slot.
 #[derive(Default)]
 pub struct Catalog {
@@ -65,6 +75,8 @@ pub struct Catalog {
     models: Vec<PathBuf>,
     /// The characters whose bodies have turned out not to be humanoids, or not to load.
     pub(super) rejected_bodies: Arc<Mutex<HashSet<String>>>,
+    /// The keys of the names of the characters whose items every character has too.
+    lender_keys: Vec<String>,
     /// The items of each character for each slot. Each shelf includes the slot's shared items.
     shelves: BTreeMap<ShelfKey, SlotItems>,
 }
@@ -134,6 +146,7 @@ impl Catalog {
             characters: self.characters.clone(),
             models: self.models.clone(),
             rejected_bodies: self.rejected_bodies.clone(),
+            lender_keys: self.lender_keys(lenders),
             shelves: self.shelves_with_borrowed_items(lenders),
         })
     }
@@ -184,6 +197,11 @@ impl Catalog {
             }
         }
         keys
+    }
+
+    /// The characters whose items every character has too.
+    pub(super) fn lenders(&self) -> impl Iterator<Item = &Character> {
+        (self.lender_keys.iter()).filter_map(|name| self.character(name))
     }
 
     /// The first of the lenders that names no character. `*` and empty names are allowed.
@@ -344,6 +362,7 @@ impl Catalog {
             characters: choose_bodies(body_candidates),
             models,
             rejected_bodies: Arc::default(),
+            lender_keys: Vec::new(),
             shelves: build_shelves(items, textures),
         }
     }

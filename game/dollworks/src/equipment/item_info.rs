@@ -163,7 +163,7 @@ impl ItemInfo {
             fit: FitOptions {
                 renames: outfit.renames.take(),
                 meshes: outfit.meshes.take(),
-                bone: String::new(),
+                ..FitOptions::default()
             },
             hides_skin: *outfit.hide_skin == HideSkin::Automatic,
             names_to_hide: outfit.hides.take(),

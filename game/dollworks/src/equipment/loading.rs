@@ -16,11 +16,14 @@ use std::task::{Poll, ready};
 
 /// The items of a look, in two forms. Both lists have the same order, and no entry for an empty
 /// slot.
+#[derive(Default)]
 pub(super) struct LookItems {
     /// The items as the mesh pipeline takes them.
     pub loaded: Vec<LoadedItem>,
     /// The items as a game sees them.
     pub worn: Vec<WornItem>,
+    /// The slots whose items these hide.
+    pub covered_slots: Vec<Slot>,
 }
 
 /// Polls the item of every slot, and updates the look's progress. Returns `None` while any of them
@@ -113,12 +116,15 @@ pub(super) fn revert_slot(
             continue;
         }
         let refused = &choice.settings;
-        let fallback = state.shown_item_in(slot).filter(|shown| {
-            Some(&shown.model) != refused.item.as_ref() || shown.variant != refused.variant
+        let is_on_show = state.shown_item_in(slot).is_some_and(|shown| {
+            Some(&shown.model) == refused.item.as_ref()
+                && shown.variant == refused.variant
+                && shown.first_item == refused.first_item
         });
-        match fallback {
-            Some(shown) => choice.set(Some(shown.model.clone()), &shown.variant),
-            None => choice.clear(),
+        if is_on_show {
+            choice.clear();
+        } else {
+            state.restore(choice);
         }
     }
 }
@@ -138,10 +144,7 @@ pub(super) fn cancel_pick_up(
         .iter_mut()
         .filter(|choice| choice.settings.slot == *slot)
     {
-        match state.shown_item_in(slot) {
-            Some(shown) => choice.set(Some(shown.model.clone()), &shown.variant),
-            None => choice.clear(),
-        }
+        state.restore(choice);
     }
 }
 
@@ -163,11 +166,10 @@ fn settle_random_pick(
         let has_found_item =
             ready!(pick.redraw_until_accepted(item, shelf, &look.catalog, resources));
         if !has_found_item {
-            match state.shown_item_in(&choice.settings.slot) {
-                Some(shown) if !choice.settings.may_be_empty => {
-                    choice.set(Some(shown.model.clone()), &shown.variant);
-                }
-                _ => choice.clear(),
+            if choice.settings.may_be_empty {
+                choice.clear();
+            } else {
+                state.restore(choice);
             }
         }
     }
@@ -181,6 +183,10 @@ fn mark_covered(choices: Vec<LoadedChoice>) -> LookItems {
         .map(|index| is_covered(&choices, index))
         .collect();
 
+    let covered_slots = (choices
+        .iter()
+        .flat_map(|choice| choice.covered_slots.clone()))
+    .collect();
     let mut loaded = Vec::with_capacity(choices.len());
     let mut worn = Vec::with_capacity(choices.len());
     for (mut choice, covered) in choices.into_iter().zip(covered_flags) {
@@ -189,7 +195,11 @@ fn mark_covered(choices: Vec<LoadedChoice>) -> LookItems {
         loaded.push(choice.loaded);
         worn.push(choice.worn);
     }
-    LookItems { loaded, worn }
+    LookItems {
+        loaded,
+        worn,
+        covered_slots,
+    }
 }
 
 /// Tells whether another item covers the slot of the item at `index`. Of two items that cover each
@@ -197,10 +207,10 @@ fn mark_covered(choices: Vec<LoadedChoice>) -> LookItems {
 fn is_covered(choices: &[LoadedChoice], index: usize) -> bool {
     let item = &choices[index];
     choices.iter().enumerate().any(|(other_index, other)| {
-        if other_index == index || !other.info.covered_slots.contains(&item.worn.slot) {
+        if other_index == index || !other.covered_slots.contains(&item.worn.slot) {
             return false;
         }
-        let wins_tie = item.info.covered_slots.contains(&other.worn.slot) && index < other_index;
+        let wins_tie = item.covered_slots.contains(&other.worn.slot) && index < other_index;
         !wins_tie
     })
 }

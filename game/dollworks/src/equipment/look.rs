@@ -1,6 +1,11 @@
 //! [`Look`], a character's whole appearance, and its text form.
 
-use super::{names::key, slot::Slot};
+use super::{
+    first_item_name::{NONE, OWN},
+    names::key,
+    slot::Slot,
+    worn_item::WornItem,
+};
 use crate::{
     problem::{Problem, ProblemKind},
     stored,
@@ -22,7 +27,7 @@ use std::{collections::BTreeMap, fmt, str::FromStr};
 pub struct Look {
     /// The character's name in the catalog. Empty keeps whichever body the character has.
     pub character: String,
-    /// What is worn, by the slot's name. A slot that is not listed is empty.
+    /// What is worn, by the slot's name. A slot that is not listed has only what the body comes with.
     pub items: BTreeMap<String, LookItem>,
     /// The body's sliders and blend shapes.
     #[serde(skip_serializing_if = "BodyShape::is_plain")]
@@ -50,6 +55,19 @@ impl Look {
             character: key(character),
             ..Self::default()
         }
+    }
+
+    /// The look of a character that wears these items, and has nothing at all in `bare_slots`.
+    pub(super) fn of_worn(character: &str, items: &[WornItem], bare_slots: &[Slot]) -> Self {
+        let mut look = Self::new(character);
+        // What the body usually has in a slot goes without saying.
+        for item in (items.iter()).filter(|item| !item.comes_with_body || item.name != OWN) {
+            look = look.with(&item.slot, &item.name, &item.variant);
+        }
+        for slot in bare_slots {
+            look = look.with(slot, NONE, "");
+        }
+        look
     }
 
     /// Puts an item in a slot, in place of any that was there. `variant` may be empty.

@@ -16,6 +16,7 @@
 use super::{
     attached_items, body_names, body_shape, body_swap,
     catalog::Catalog,
+    first_items::FirstItems,
     loading,
     manager_state::ManagerState,
     messages::{EquipmentChange, EquipmentMessage},
@@ -38,7 +39,7 @@ use crate::{
     },
     pose::{limp, runner},
     problem::{Problem, ProblemKind, listed},
-    skeleton::Skeleton,
+    skeleton::{Skeleton, height::set_lift},
 };
 use dollworks_core::tailor::BodyShape;
 use fyrox::{
@@ -46,7 +47,10 @@ use fyrox::{
     core::{pool::Handle, variable::InheritableVariable},
     scene::{Scene, graph::Graph, node::Node},
 };
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    task::{Poll, ready},
+};
 
 /// One update of one character's look. It borrows the manager's settings and state, and the scene.
 pub(super) struct LookUpdater<'a> {
@@ -186,8 +190,6 @@ impl LookUpdater<'_> {
 
     /// Applies the requests to the look in order, and reports those that are refused.
     fn apply_requests(&mut self, look: &mut PendingLook, requests: Vec<EquipmentMessage>) {
-        let node_name = self.scene.graph[self.node].name_owned();
-
         // `take_requests` always gives a pick-up by itself. Its item on the ground is claimed here,
         // so that nobody else takes it. That needs the scene, which the handler lacks.
         let pick_up = match requests[..] {
@@ -197,10 +199,29 @@ impl LookUpdater<'_> {
             _ => None,
         };
 
+        self.with_handler(look, |handler| {
+            for request in requests {
+                handler.handle(request);
+            }
+            match pick_up {
+                Some(Ok(item)) => handler.pick_up(item),
+                Some(Err(problem)) => handler.problems.push((Topic::PickUp, problem)),
+                None => {}
+            }
+        });
+    }
+
+    /// Lets `edit` change the look through a handler, and reports what that refuses.
+    fn with_handler<T>(
+        &mut self,
+        look: &mut PendingLook,
+        edit: impl FnOnce(&mut RequestHandler) -> T,
+    ) -> T {
         let mut handler = RequestHandler {
             pending_look: look,
             resources: self.resources,
-            node_name: &node_name,
+            node_name: self.scene.graph[self.node].name(),
+            shown_items: &self.state.shown_items,
             bodies_in_file: &self.state.bodies_in_file,
             slot_cursors: &mut self.state.slot_cursors,
             humanoids_only: self.humanoids_only,
@@ -208,19 +229,13 @@ impl LookUpdater<'_> {
             tags: self.tags,
             problems: Vec::new(),
         };
-        for request in requests {
-            handler.handle(request);
-        }
-        match pick_up {
-            Some(Ok(item)) => handler.pick_up(item),
-            Some(Err(problem)) => handler.problems.push((Topic::PickUp, problem)),
-            None => {}
-        }
+        let result = edit(&mut handler);
 
         let problems = handler.problems;
         for (topic, problem) in problems {
             self.state.refuse(topic, problem);
         }
+        result
     }
 
     /// Starts a look with the current body and shape, and the items of the Slots setting.
@@ -413,6 +428,12 @@ impl LookUpdater<'_> {
         // The loop repeats only when an item is refused. Each refusal reverts one slot, so the loop
         // ends.
         while let NextMeshes::Waiting { ticks_waited } = look.meshes {
+            let first_items = host.map(|host| FirstItems::of(&self.scene.graph, host));
+            if let Some(first_items) = &first_items
+                && self.settle_first_items(look, first_items).is_pending()
+            {
+                return;
+            }
             let units_per_metre = match host {
                 Some(host) => attached_items::units_per_metre(&self.scene.graph, host),
                 None => 1.0,
@@ -424,13 +445,16 @@ impl LookUpdater<'_> {
                 units_per_metre,
                 self.resources,
             );
-            let (Some(items), Some(host)) = (items, host) else {
+            let (Some(mut items), Some(host), Some(first_items)) = (items, host, first_items)
+            else {
                 return;
             };
             self.restrict_shape_to_body(look, host);
+            let kept = first_items.keep(&look.slot_choices, &items.covered_slots);
 
             let order = LookRequest {
                 items: &items.loaded,
+                kept: &kept.kept,
                 options: self.state.options,
                 shape: &look.shape,
             };
@@ -451,7 +475,10 @@ impl LookUpdater<'_> {
 
             match started {
                 Ok(job) => {
+                    items.worn.extend(kept.in_slots.worn);
+                    items.loaded.extend(kept.in_slots.loaded);
                     look.meshes = NextMeshes::Started {
+                        bare_slots: kept.bare_slots,
                         job,
                         worn: items.worn,
                         loaded: items.loaded,
@@ -468,6 +495,18 @@ impl LookUpdater<'_> {
                 }
             }
         }
+    }
+
+    /// Settles what each slot asks of the things that the look's body comes with.
+    fn settle_first_items(&mut self, look: &mut PendingLook, first_items: &FirstItems) -> Poll<()> {
+        ready!(self.with_handler(look, |handler| handler.finish_steps(first_items)));
+        for choice in &mut look.slot_choices {
+            if let Some(problem) = first_items.settle(choice, self.scene.graph[self.node].name()) {
+                self.state
+                    .refuse(Topic::Slot(choice.settings.slot.clone()), problem);
+            }
+        }
+        Poll::Ready(())
     }
 
     /// Takes out of the look's shape what the body cannot have, and reports that if the shape was
@@ -497,7 +536,13 @@ impl LookUpdater<'_> {
             loading::cancel_pick_up(look, self.state, &slot, problem);
             return false;
         }
-        let NextMeshes::Started { job, worn, loaded } = &mut look.meshes else {
+        let NextMeshes::Started {
+            job,
+            worn,
+            loaded,
+            bare_slots,
+        } = &mut look.meshes
+        else {
             return false;
         };
         let Some(meshes) = job.get() else {
@@ -524,7 +569,9 @@ impl LookUpdater<'_> {
         );
 
         self.record_items(&look.slot_choices, std::mem::take(worn));
+        self.state.bare_slots = std::mem::take(bare_slots);
         body_shape::set_height(&mut self.scene.graph, &host, look.shape.scale());
+        set_lift(&mut self.scene.graph[host.root()], meshes.lift);
         self.record_shape(&look.shape);
         self.state.shown_job = Some(job.clone());
         self.state.skeleton = Some(host);
@@ -556,7 +603,8 @@ impl LookUpdater<'_> {
             |pipeline, graph| pipeline.stop(graph, tick),
         );
         let unscaled_height = 1.0;
-        // The new body copies the old one's transform, which must not include the look's height.
+        // The new body copies the old one's transform, which must not include the look's height or its lift.
+        set_lift(&mut graph[old_skeleton.root()], 0.0);
         body_shape::set_height(graph, old_skeleton, unscaled_height);
 
         self.state.attached_items.move_mounts_to(graph, self.node);
@@ -635,11 +683,13 @@ impl LookUpdater<'_> {
         let saved = &self.slots[index];
         if saved.item != shown.item
             || saved.variant != shown.variant
+            || saved.first_item != shown.first_item
             || saved.is_put_away != shown.is_put_away
         {
             self.slots[index].is_put_away = shown.is_put_away;
             self.slots[index].item = shown.item.clone();
             self.slots[index].variant = shown.variant.clone();
+            self.slots[index].first_item = shown.first_item.clone();
         }
     }
 
@@ -676,7 +726,10 @@ fn slot_name_fault(settings: &SlotSettings, earlier: &[SlotChoice]) -> Option<St
 fn is_same_item(a: Option<&WornItem>, b: Option<&WornItem>) -> bool {
     match (a, b) {
         (Some(a), Some(b)) => {
-            a.model == b.model && a.variant == b.variant && a.is_put_away == b.is_put_away
+            a.model == b.model
+                && a.first_item == b.first_item
+                && a.variant == b.variant
+                && a.is_put_away == b.is_put_away
         }
         (None, None) => true,
         _ => false,

@@ -123,7 +123,7 @@ impl EquipmentManager {
         self.request(EquipmentMessage::Equip(slot, item.into()));
     }
 
-    /// Empties the slot. It is refused if the slot may not be empty.
+    /// Empties the slot, also of what the body comes with there. It is refused if the slot may not be empty.
     pub fn unequip(&mut self, slot: Slot) {
         self.request(EquipmentMessage::Unequip(slot));
     }
@@ -255,11 +255,9 @@ impl EquipmentManager {
 
     /// Returns the look that is on show, without anything that is still loading.
     pub fn look(&self) -> Look {
-        let mut look = Look::new(self.character()).with_shape(self.state.shown_shape.clone());
-        for item in &self.state.shown_items {
-            look = look.with(&item.slot, &item.name, &item.variant);
-        }
-        look
+        let state = &self.state;
+        Look::of_worn(self.character(), &state.shown_items, &state.bare_slots)
+            .with_shape(state.shown_shape.clone())
     }
 
     /// Tells whether everything asked for is on show, or refused.

@@ -10,7 +10,7 @@ use super::{
     body_swap,
     change_watch::ChangeWatch,
     messages::{EquipmentChange, EquipmentMessage},
-    pending::PendingLook,
+    pending::{PendingLook, SlotChoice},
     request_handler::SlotCursor,
     request_queue::RequestQueue,
     slot::Slot,
@@ -45,6 +45,8 @@ pub(super) struct ManagerState {
     pub bodies_in_file: Vec<String>,
     /// The items of the look on show.
     pub shown_items: Vec<WornItem>,
+    /// The slots in which the look on show has taken off what the body comes with.
+    pub bare_slots: Vec<Slot>,
     /// The body shape on show.
     pub shown_shape: BodyShape,
     /// The last known value of the manager's Shape setting, by which an edit is noticed.
@@ -200,6 +202,19 @@ impl ManagerState {
     /// Returns the item that the look on show has in the slot.
     pub fn shown_item_in(&self, slot: &Slot) -> Option<&WornItem> {
         self.shown_items.iter().find(|item| item.slot == *slot)
+    }
+
+    /// Gives a slot's choice what the look on show has there.
+    pub fn restore(&self, choice: &mut SlotChoice) {
+        let slot = &choice.settings.slot;
+        match self.shown_item_in(slot) {
+            Some(shown) => {
+                choice.set(Some(shown.model.clone()), &shown.variant);
+                choice.settings.first_item.clone_from(&shown.first_item);
+            }
+            None if self.bare_slots.contains(slot) => choice.strip(),
+            None => choice.clear(),
+        }
     }
 
     /// Takes the slot's item out of the look on show, ahead of its meshes, and queues the event.

@@ -5,7 +5,7 @@
 //! colouring of an item.
 
 use super::{look::Look, slot::Slot, worn_item::WornItem};
-use crate::problem::Problem;
+use crate::{import, problem::Problem};
 use dollworks_core::tailor::BodyShape;
 use fyrox::{
     core::{pool::Handle, visitor::prelude::*},
@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, PartialEq, Visit)]
 #[non_exhaustive]
 pub enum ItemRef {
-    /// Its name in the catalog, such as `hoodie`.
+    /// Its name in the catalog, such as `hoodie`, or that of something that a body comes with.
     Name(String),
     /// The path of its model file or prefab.
     Path(PathBuf),
@@ -35,10 +35,12 @@ impl Default for ItemRef {
     }
 }
 
-/// Text with a slash in it is a path. Any other is a name.
+/// Text with a slash in it is a path, unless it is like `knight/top`, which names something that a
+/// character comes with. Any other is a name.
 impl From<&str> for ItemRef {
     fn from(text: &str) -> Self {
-        if text.contains(['/', '\\']) {
+        let names_first_item = text.matches('/').count() == 1 && !import::is_model(Path::new(text));
+        if text.contains(['/', '\\']) && !names_first_item {
             Self::Path(text.replace('\\', "/").into())
         } else {
             Self::Name(text.into())

@@ -16,7 +16,11 @@ mod catalog;
 mod change_watch;
 mod drop_in;
 mod dropped;
+mod first_item_name;
+mod first_items;
+mod first_outfit_map;
 mod item_info;
+mod item_steps;
 mod loading;
 mod look;
 mod look_file;
@@ -41,17 +45,19 @@ mod sorting;
 pub(crate) mod tools;
 mod topic;
 mod transfer;
+pub(crate) mod try_on;
 mod wielding;
 mod worn_item;
 
 pub use crate::mesh::{CellSwap, Recolour};
 pub use catalog::{Catalog, Character};
 pub use dollworks_core::{
-    rig::{Holster, Offset, Origin, SecondGrip, StrikingCapsule},
+    rig::{Correction, FirstItem, Holster, ItemKind, Offset, Origin, SecondGrip, StrikingCapsule},
     tailor::{BlendShapeWeight, BodyShape},
 };
 pub use drop_in::{Arrival, DropIn};
 pub use dropped::DroppedItem;
+pub use first_outfit_map::FirstOutfitMap;
 pub use look::{Look, LookItem};
 pub use look_file::LookFile;
 pub use manager::EquipmentManager;

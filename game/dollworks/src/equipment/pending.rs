@@ -6,7 +6,9 @@
 
 use super::{
     catalog::Catalog,
+    first_item_name::{FirstItemName, NONE},
     item_info::ItemInfo,
+    item_steps::ItemSteps,
     messages::EquipmentMessage,
     names::same_name,
     random_pick::RandomPick,
@@ -16,7 +18,11 @@ use super::{
 };
 use crate::{
     import,
-    mesh::{Paint, fit, item::LoadedItem, pipeline::LookJob},
+    mesh::{
+        Paint, fit,
+        item::{ItemSettings, LoadedItem},
+        pipeline::LookJob,
+    },
     problem::{Problem, ProblemKind, listed},
     skeleton::Skeleton,
 };
@@ -87,6 +93,8 @@ pub(super) enum NextMeshes {
         job: Arc<LookJob>,
         worn: Vec<WornItem>,
         loaded: Vec<LoadedItem>,
+        /// The slots in which the look takes off what the body comes with.
+        bare_slots: Vec<Slot>,
     },
 }
 
@@ -98,6 +106,8 @@ pub(super) struct SlotChoice {
     /// How many variants to step forward from the one in `settings`. A prefab's variants are known
     /// only once it has loaded, so "the next variant" and "a random variant" wait here until then.
     pub variant_steps: usize,
+    /// The steps to another item that wait for the bodies of lenders to load.
+    pub item_steps: Option<ItemSteps>,
     /// The random pick that chose the item, until the item's tags and weight have been checked.
     pub random_pick: Option<Box<RandomPick>>,
     /// The textures requested so far. Holding them keeps them loading between ticks.
@@ -138,8 +148,8 @@ impl<'a> Wearer<'a> {
 
 /// A slot's item, with all its files loaded.
 pub(super) struct LoadedChoice {
-    /// What the item's file and the catalog say about it.
-    pub info: Arc<ItemInfo>,
+    /// The slots whose items are hidden while it is worn.
+    pub covered_slots: Vec<Slot>,
     /// The item as the mesh pipeline takes it.
     pub loaded: LoadedItem,
     /// The item as a game sees it.
@@ -158,6 +168,7 @@ impl SlotChoice {
         Self {
             settings,
             variant_steps: 0,
+            item_steps: None,
             random_pick: None,
             textures: HashMap::new(),
             made_for: None,
@@ -168,12 +179,20 @@ impl SlotChoice {
     pub fn set(&mut self, item: Option<ModelResource>, variant: &str) {
         self.settings.item = item;
         self.settings.variant = variant.into();
+        self.settings.first_item.clear();
         self.variant_steps = 0;
+        self.item_steps = None;
     }
 
-    /// Empties the slot.
+    /// Takes the slot's item off, which leaves what the body comes with there.
     pub fn clear(&mut self) {
         self.set(None, "");
+    }
+
+    /// Empties the slot, also of what the body comes with.
+    pub fn strip(&mut self) {
+        self.clear();
+        self.settings.first_item = NONE.into();
     }
 
     /// Polls the files that the item `model` needs, and returns `None` while any is loading. An
@@ -201,6 +220,9 @@ impl SlotChoice {
         let Some(info) = ItemInfo::of(model, wearer.catalog, resources).transpose()? else {
             return Ok(None);
         };
+        if !matches!(self.settings.first_item.trim(), "" | NONE) {
+            return self.load_first_item(model, &info, wearer).map(Some);
+        }
         self.check_slot(&info, wearer.slots)?;
 
         let bone = self.holding_bone(&info);
@@ -249,6 +271,8 @@ impl SlotChoice {
             is_put_away: self.settings.is_put_away,
             icon: info.catalog_entry.icon.clone(),
             tags: info.tags.clone(),
+            first_item: String::new(),
+            comes_with_body: false,
             made_for_body: made_for.clone(),
         };
         let loaded = LoadedItem {
@@ -259,9 +283,69 @@ impl SlotChoice {
             paint,
             covered: false,
             layer: self.layer(&info),
+            kind: self.settings.kind(),
             made_for_body: made_for,
         };
-        Ok(Some(LoadedChoice { info, loaded, worn }))
+        Ok(Some(LoadedChoice {
+            covered_slots: info.covered_slots.clone(),
+            loaded,
+            worn,
+        }))
+    }
+
+    /// Takes one of the things that the character in `body` comes with. `info` is that of its file.
+    fn load_first_item(
+        &self,
+        body: &ModelResource,
+        info: &ItemInfo,
+        wearer: &Wearer,
+    ) -> Result<LoadedChoice, Problem> {
+        let rig = fit::source_rig(body, &info.settings.name)?;
+        let outfit = rig.first_outfit();
+        let wanted = &self.settings.first_item;
+        let Some(item) = outfit.index_of(wanted).map(|index| &outfit.items[index]) else {
+            return Err(item_problem(
+                info,
+                ProblemKind::NotInCatalog,
+                outfit.missing_item_message(wanted),
+            ));
+        };
+        let kind = self.settings.kind();
+        let is_in_right_slot = kind
+            .is_none_or(|kind| kind == item.kind || (kind.is_in_hand() && item.kind.is_in_hand()));
+        if !is_in_right_slot {
+            let slot = Slot::usual_for(item.kind);
+            let message = format!(
+                "its {} is an item for {slot}, not for {}. Equip it in {slot}.",
+                item.name, self.settings.slot
+            );
+            return Err(item_problem(info, ProblemKind::WrongSlot, message));
+        }
+
+        let lender = info
+            .folder_character
+            .as_ref()
+            .map_or(&info.name, |character| &character.name);
+        let name = FirstItemName {
+            lender: Some(lender),
+            item: &item.name,
+        };
+        let loaded = LoadedItem {
+            bone: self.settings.bone.clone(),
+            hold: self.hold(info, Some(body), wearer.units_per_metre)?,
+            layer: self.settings.layer_or_usual(),
+            kind,
+            made_for_body: Some(body.clone()),
+            ..LoadedItem::new(
+                ItemSettings::of_first_item(info.settings.id, &name.text(), item),
+                body,
+            )
+        };
+        Ok(LoadedChoice {
+            covered_slots: Vec::new(),
+            loaded,
+            worn: WornItem::of_first_item(&self.settings, name.text(), body, item),
+        })
     }
 
     /// Refuses an item that is meant for another slot, going by its Outfit or else its folder.
@@ -301,10 +385,8 @@ impl SlotChoice {
     fn layer(&self, info: &ItemInfo) -> i32 {
         if info.layer != 0 {
             info.layer
-        } else if self.settings.layer != 0 {
-            self.settings.layer
         } else {
-            self.settings.slot.usual_layer()
+            self.settings.layer_or_usual()
         }
     }
 

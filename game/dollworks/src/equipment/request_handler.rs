@@ -6,6 +6,9 @@
 use super::{
     body_names, body_shape,
     catalog::Character,
+    first_item_name::{FirstItemName, NONE, OWN},
+    first_items::FirstItems,
+    item_steps::{ItemSteps, step_wrapping},
     look::Look,
     messages::{EquipmentMessage, ItemRef},
     names::same_name,
@@ -15,6 +18,7 @@ use super::{
     slot::Slot,
     topic::Topic,
     transfer::{ClaimedItem, Transfer},
+    worn_item::WornItem,
 };
 use crate::{
     import,
@@ -26,6 +30,7 @@ use fyrox::{
     core::rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
     resource::model::ModelResource,
 };
+use std::task::{Poll, ready};
 
 /// The variant name that gives an item its original colours.
 const NO_VARIANT: &str = "";
@@ -47,6 +52,8 @@ pub(super) struct RequestHandler<'a> {
     pub node_name: &'a str,
     /// The names of the bodies in the file of the body on show. Most files have one.
     pub bodies_in_file: &'a [String],
+    /// The items of the look on show.
+    pub shown_items: &'a [WornItem],
     /// At most one cursor for each slot.
     pub slot_cursors: &'a mut Vec<SlotCursor>,
     /// Whether steps and random looks skip the bodies that the catalog lists as rejected: those
@@ -100,7 +107,12 @@ impl RequestHandler<'_> {
             ItemRef::Model(item.model),
             &item.variant,
         ) {
-            Ok(()) => self.pending_look.transfer = Some(item.transfer),
+            Ok(()) => {
+                if let Ok(choice) = self.choice(&item.transfer.slot) {
+                    choice.settings.first_item = item.first_item;
+                }
+                self.pending_look.transfer = Some(item.transfer);
+            }
             Err(problem) => self.problems.push((Topic::PickUp, problem)),
         }
     }
@@ -125,7 +137,7 @@ impl RequestHandler<'_> {
     }
 
     fn drop_item(&mut self, slot: Slot) -> Result<(), Problem> {
-        if self.choice(&slot)?.settings.item.is_none() {
+        if !self.shown_items.iter().any(|item| item.slot == slot) {
             let message = format!("it has nothing to drop in its slot {slot}.");
             return Err(self.problem(ProblemKind::NoItem, message));
         }
@@ -150,7 +162,8 @@ impl RequestHandler<'_> {
 
     fn set_variant(&mut self, slot: &Slot, variant: &str) -> Result<(), Problem> {
         let choice = self.choice(slot)?;
-        choice.set(choice.settings.item.clone(), variant);
+        choice.settings.variant = variant.into();
+        choice.variant_steps = 0;
         Ok(())
     }
 
@@ -179,23 +192,61 @@ impl RequestHandler<'_> {
                 import::start(self.resources, &mut model);
                 model
             }
-            ItemRef::Name(name) => self.request_by_name(slot, &name)?,
+            ItemRef::Name(name) => return self.equip_by_name(slot, &name, variant),
         };
         self.set_item(slot, model, variant)
     }
 
-    /// Looks the item up in the catalog, and starts to load it.
-    fn request_by_name(&self, slot: &Slot, name: &str) -> Result<ModelResource, Problem> {
-        let catalog = &self.pending_look.catalog;
-        let character = &self.pending_look.character;
-        if let Some(item) = catalog.item(character, slot, name) {
-            return Ok(item.start_loading(self.resources));
+    /// Equips the catalog's item of this name, or else something that a body comes with.
+    fn equip_by_name(&mut self, slot: &Slot, name: &str, variant: &str) -> Result<(), Problem> {
+        let catalog = self.pending_look.catalog.clone();
+        let character = self.pending_look.character.clone();
+        if let Some(item) = catalog.item(&character, slot, name) {
+            return self.set_item(slot, item.start_loading(self.resources), variant);
         }
 
-        let items = &catalog.shelf(character, slot).items;
-        let names = listed(items.iter().map(|item| &item.name));
-        let message = format!("there is no {slot} item \"{name}\" for it. Choose from {names}.");
-        Err(self.problem(ProblemKind::NotInCatalog, message))
+        let wanted = FirstItemName::parse(name);
+        let Some(lender_name) = wanted.lender else {
+            if wanted.item == NONE {
+                return self.unequip(slot);
+            }
+            self.forget_cursor(slot);
+            let choice = self.choice(slot)?;
+            choice.clear();
+            choice.random_pick = None;
+            choice.settings.first_item = wanted.item.into();
+            return Ok(());
+        };
+
+        let Some(lender) = catalog.character(lender_name) else {
+            let names = listed(
+                catalog
+                    .shelf(&character, slot)
+                    .items
+                    .iter()
+                    .map(|item| &item.name),
+            );
+            let message =
+                format!("there is no {slot} item \"{name}\" for it. Choose from {names}.");
+            return Err(self.problem(ProblemKind::NotInCatalog, message));
+        };
+        let is_wearer = same_name(&lender.name, body_names::folder_of(&character));
+        if !is_wearer && !catalog.lenders().any(|other| other == lender) {
+            let message = format!(
+                "it does not borrow from {}. Add that name to its Borrow From.",
+                lender.name
+            );
+            return Err(self.problem(ProblemKind::NotInCatalog, message));
+        }
+
+        self.set_item(slot, lender.start_loading(self.resources), NO_VARIANT)?;
+        let settings = &mut self.choice(slot)?.settings;
+        settings.first_item = match (wanted.item, settings.kind()) {
+            ("", Some(kind)) => kind.as_ref().into(),
+            ("", None) => slot.name().into(),
+            (item, _) => item.into(),
+        };
+        Ok(())
     }
 
     /// Makes `model` the slot's wanted item, and forgets the slot's cursor and random pick.
@@ -221,42 +272,96 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::BadSetting, message));
         }
 
-        choice.clear();
+        choice.strip();
         self.forget_cursor(slot);
         Ok(())
     }
 
-    /// Empties the slot. One that may not be empty keeps its item, and nothing is reported.
-    fn unequip_if_allowed(&mut self, slot: &Slot) {
-        let _ = self.unequip(slot);
+    /// Leaves only what the body comes with in the slot. One that may not be empty keeps its item,
+    /// and nothing is reported.
+    fn clear_if_allowed(&mut self, slot: &Slot) {
+        if self.unequip(slot).is_ok()
+            && let Ok(choice) = self.choice(slot)
+        {
+            choice.clear();
+        }
     }
 
-    /// Equips the catalog's next item for the slot if `step` is 1, or its previous one if it is -1.
+    /// Equips the slot's next item if `step` is 1, or its previous one if it is -1.
     fn step_item(&mut self, slot: &Slot, step: isize) -> Result<(), Problem> {
-        // Refuse an unknown slot as such, and not as one that has no items.
-        self.choice(slot)?;
+        if let Some(steps) = &mut self.choice(slot)?.item_steps {
+            steps.count += step;
+            return Ok(());
+        }
 
-        let cursor_name = self
-            .slot_cursors
-            .iter()
-            .find(|cursor| cursor.slot == *slot)
-            .map(|cursor| cursor.item_name.clone());
-        let current_name = cursor_name
-            .or_else(|| self.item_name(slot))
-            .unwrap_or_default();
+        let cursor = self.slot_cursors.iter().find(|cursor| cursor.slot == *slot);
+        let cursor_name = cursor.map(|cursor| cursor.item_name.clone());
+        let own_item = FirstItemName {
+            lender: None,
+            item: &self.choice(slot)?.settings.first_item,
+        }
+        .text();
+        let current_name = (cursor_name.or_else(|| self.item_name(slot))).unwrap_or(own_item);
 
         let catalog = self.pending_look.catalog.clone();
-        let shelf = catalog.shelf(&self.pending_look.character, slot);
-        let Some(item) = step_wrapping(&shelf.items, shelf.index_of(&current_name), step) else {
-            let folder = catalog.slot_folder(&self.pending_look.character, slot);
-            let message = format!("it has no {slot} items. Put some in {}.", folder.display());
-            return Err(self.problem(ProblemKind::NotInCatalog, message));
+        let character = self.pending_look.character.clone();
+        let shelf = catalog.shelf(&character, slot);
+        let next_on_shelf = match shelf.index_of(&current_name) {
+            Some(index) => index.checked_add_signed(step),
+            None => (step > 0 && current_name == OWN).then_some(0),
         };
+        if let Some(item) = next_on_shelf.and_then(|index| shelf.items.get(index)) {
+            return self.step_to(slot, &item.name, NO_VARIANT);
+        }
 
-        let result = self.set_item(slot, item.start_loading(self.resources), NO_VARIANT);
+        let mut steps = ItemSteps::start(current_name, &catalog, &character, self.resources);
+        steps.count = step;
+        self.set_variant(slot, NO_VARIANT)?;
+        self.choice(slot)?.item_steps = Some(steps);
+        Ok(())
+    }
+
+    /// Carries out the steps that have waited for the bodies of lenders, once those have loaded.
+    /// `first_items` are those of the look's body.
+    pub fn finish_steps(&mut self, first_items: &FirstItems) -> Poll<()> {
+        let catalog = self.pending_look.catalog.clone();
+        let character = self.pending_look.character.clone();
+        for index in 0..self.pending_look.slot_choices.len() {
+            let choice = &mut self.pending_look.slot_choices[index];
+            let Some(steps) = &choice.item_steps else {
+                continue;
+            };
+            let slot = choice.settings.slot.clone();
+            let names =
+                (catalog.shelf(&character, &slot).items.iter()).map(|item| item.name.clone());
+            let destination =
+                ready!(steps.destination(names, &choice.settings, first_items, self.resources));
+
+            // Requests for a variant that came after the steps are for the item that they end on.
+            choice.item_steps = None;
+            let variant = choice.settings.variant.clone();
+            let variant_steps = choice.variant_steps;
+            let result = match destination {
+                Some(name) => self.step_to(&slot, &name, &variant),
+                None => {
+                    let folder = catalog.slot_folder(&character, &slot);
+                    let message =
+                        format!("it has no {slot} items. Put some in {}.", folder.display());
+                    Err(self.problem(ProblemKind::NotInCatalog, message))
+                }
+            };
+            self.pending_look.slot_choices[index].variant_steps = variant_steps;
+            self.collect_problem(Topic::Slot(slot), result);
+        }
+        Poll::Ready(())
+    }
+
+    /// Equips the item that a step has led to, and moves the slot's cursor there.
+    fn step_to(&mut self, slot: &Slot, name: &str, variant: &str) -> Result<(), Problem> {
+        let result = self.equip_by_name(slot, name, variant);
         let cursor = SlotCursor {
             slot: slot.clone(),
-            item_name: item.name.clone(),
+            item_name: name.into(),
         };
         self.slot_cursors.insert(0, cursor);
         result
@@ -295,7 +400,13 @@ impl RequestHandler<'_> {
 
         let catalog = self.pending_look.catalog.clone();
         for slot in self.slots() {
-            let Some(old_name) = self.item_name(&slot) else {
+            // What a lender comes with suits any body, and the old body's own things go with it.
+            let settings = &mut self.choice(&slot)?.settings;
+            if settings.item.is_none() {
+                settings.first_item.clear();
+            }
+            let is_lent = !settings.first_item.is_empty();
+            let Some(old_name) = self.item_name(&slot).filter(|_| !is_lent) else {
                 continue;
             };
             let choice = self.choice(&slot)?;
@@ -311,7 +422,7 @@ impl RequestHandler<'_> {
             } else {
                 // The new character has no item for the slot. If the slot may not be empty, its old
                 // item stays and is fitted to the new body.
-                self.unequip_if_allowed(&slot);
+                self.clear_if_allowed(&slot);
             }
             self.choice(&slot)?.random_pick = random_pick;
         }
@@ -372,7 +483,7 @@ impl RequestHandler<'_> {
 
         for slot in self.slots() {
             if look.item(&slot).is_none() {
-                self.unequip_if_allowed(&slot);
+                self.clear_if_allowed(&slot);
             }
         }
         for (slot_name, wanted) in &look.items {
@@ -463,7 +574,7 @@ impl RequestHandler<'_> {
             choice.variant_steps = variant_steps.into();
             choice.random_pick = Some(random_pick);
         } else {
-            self.unequip_if_allowed(slot);
+            self.clear_if_allowed(slot);
         }
         Ok(())
     }
@@ -486,11 +597,20 @@ impl RequestHandler<'_> {
             .collect()
     }
 
-    /// Returns the name of the slot's wanted item, which is that of its file.
+    /// Returns the name of the slot's wanted item, if that is in a file.
     fn item_name(&mut self, slot: &Slot) -> Option<String> {
-        let item = self.choice(slot).ok()?.settings.item.clone()?;
-        let path = self.resources.resource_path(item)?;
-        Some(shelf::stem(&path))
+        let settings = self.choice(slot).ok()?.settings.clone();
+        let path = self.resources.resource_path(settings.item?)?;
+        let stem = shelf::stem(&path);
+        if settings.first_item.is_empty() {
+            return Some(stem);
+        }
+        let lender = self.pending_look.catalog.folder_character_name(&path);
+        let name = FirstItemName {
+            lender: Some(lender.unwrap_or(&stem)),
+            item: &settings.first_item,
+        };
+        Some(name.text())
     }
 
     fn forget_cursor(&mut self, slot: &Slot) {
@@ -522,16 +642,4 @@ fn unknown_slot_problem(node_name: &str, slot: &Slot) -> Problem {
         None => format!("it has no slot {slot}. Add one under Slots."),
     };
     Problem::new(ProblemKind::BadSetting, node_name, message)
-}
-
-/// Returns the element that is `step` places on from the index `start`, and wraps round the ends.
-/// With no start, a step of 1 gives the first element and -1 gives the last.
-fn step_wrapping<T>(list: &[T], start: Option<usize>, step: isize) -> Option<&T> {
-    let start = match start {
-        Some(index) => index as isize,
-        None if step > 0 => -1,
-        None => 0,
-    };
-    let index = (start + step).checked_rem_euclid(list.len() as isize)?;
-    list.get(index as usize)
 }

@@ -6,6 +6,7 @@
 use super::{
     attached_items, body_shape,
     catalog::Catalog,
+    first_items::FirstItems,
     loading,
     look::Look,
     manager::EquipmentManager,
@@ -36,6 +37,7 @@ pub(crate) struct LookResolver {
     state: ManagerState,
     rig: Arc<Rig>,
     units_per_metre: f32,
+    first_items: FirstItems,
     /// The body's meshes.
     pub pieces: Arc<BodyPieces>,
 }
@@ -71,6 +73,7 @@ impl LookResolver {
             settings,
             rig: host.rig.clone(),
             units_per_metre: attached_items::units_per_metre(graph, host),
+            first_items: FirstItems::of(graph, host),
             pieces: Arc::new(BodyPieces::new(graph, host, state.options)),
             state,
         }
@@ -122,6 +125,7 @@ impl LookResolver {
             resources,
             node_name: "a member of a Crowd",
             bodies_in_file: &[],
+            shown_items: &[],
             slot_cursors: &mut Vec::new(),
             humanoids_only: true,
             shape_limits: [&settings.least_shape, &settings.most_shape],
@@ -154,6 +158,13 @@ impl LookResolver {
 
         // Each refusal empties one slot, so the loop ends.
         loop {
+            for choice in &mut pending.slot_choices {
+                if let Some(problem) = self.first_items.settle(choice, "a member of a Crowd") {
+                    self.state
+                        .problems
+                        .report_on(Topic::Slot(choice.settings.slot.clone()), problem);
+                }
+            }
             let items = loading::load_items(
                 pending,
                 &mut self.state,
@@ -161,7 +172,10 @@ impl LookResolver {
                 self.units_per_metre,
                 resources,
             )?;
-            let fitted = match self.pieces.fit(&items.loaded) {
+            let kept = self
+                .first_items
+                .keep(&pending.slot_choices, &items.covered_slots);
+            let fitted = match self.pieces.fit(&items.loaded, &kept.kept) {
                 Ok(fitted) => fitted,
                 Err(NotStarted::Refused { item, problem }) => {
                     loading::revert_slot(pending, &mut self.state, &items.worn[item].slot, problem);
@@ -170,17 +184,19 @@ impl LookResolver {
                 Err(NotStarted::OverBudget) => return None,
             };
 
-            let mut look = Look::new(&pending.character).with_shape(pending.shape.clone());
-            for item in &items.worn {
-                look = look.with(&item.slot, &item.name, &item.variant);
-            }
+            let mut worn = items.worn;
+            worn.extend(kept.in_slots.worn);
+            let look = Look::of_worn(&pending.character, &worn, &kept.bare_slots)
+                .with_shape(pending.shape.clone());
             return Some(ResolvedLook {
                 has_loot: slots.iter().any(|slot| {
-                    slot.drop_at_death && slot.may_be_empty && look.item(&slot.slot).is_some()
+                    slot.drop_at_death
+                        && slot.may_be_empty
+                        && worn.iter().any(|item| item.slot == slot.slot)
                 }),
                 look,
                 items: fitted,
-                models: items.worn.into_iter().map(|item| item.model).collect(),
+                models: worn.into_iter().map(|item| item.model).collect(),
             });
         }
     }

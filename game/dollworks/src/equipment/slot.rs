@@ -1,7 +1,7 @@
 //! Equipment slots, in each of which a character wears one item, and their settings.
 
-use super::names::same_name;
-use dollworks_core::rig::Offset;
+use super::names::{key, same_name};
+use dollworks_core::rig::{ItemKind, Offset, Role, names};
 use fyrox::{
     core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     resource::model::ModelResource,
@@ -43,6 +43,34 @@ impl Slot {
             .into_iter()
             .find(|slot| same_name(slot.name(), name))
             .unwrap_or_else(|| Self::Custom(name.trim().into()))
+    }
+
+    /// The slot that usually holds a kind of item.
+    pub fn usual_for(kind: ItemKind) -> Self {
+        Self::named(match kind {
+            ItemKind::Top => "Cloth",
+            ItemKind::Trousers => "Pants",
+            ItemKind::Glasses => "Eyes",
+            ItemKind::RightHand => "Weapon",
+            ItemKind::LeftHand => "Shield",
+            other => return Self::named(other.as_ref()),
+        })
+    }
+
+    /// The kind of item that its name says it is for, if a body can come with such an item.
+    pub fn kind(&self) -> Option<ItemKind> {
+        Some(match key(self.name()).as_str() {
+            "hair" => ItemKind::Hair,
+            "cloth" => ItemKind::Top,
+            "pants" => ItemKind::Trousers,
+            "shoes" => ItemKind::Shoes,
+            "hat" | "hats" | "helmet" => ItemKind::Hat,
+            "eyes" | "glasses" => ItemKind::Glasses,
+            "back" | "cape" => ItemKind::Back,
+            "weapon" | "weapons" => ItemKind::RightHand,
+            "shield" | "shields" => ItemKind::LeftHand,
+            _ => return None,
+        })
     }
 
     /// The layer of a slot whose settings give none: Shoes 10, Pants 20, Cloth 30, Hair 40, and any
@@ -97,6 +125,9 @@ pub struct SlotSettings {
     pub item: Option<ModelResource>,
     /// The name of one of the item's variants. Empty gives its own colours.
     pub variant: String,
+    /// With no Item: which of the things that the body comes with it shows. Empty is the usual one,
+    /// and "none" takes that off. With another character as its Item: which of that one's things.
+    pub first_item: String,
     /// Whether it can be emptied.
     pub may_be_empty: bool,
     /// How often a random look leaves it empty, from 0 for never to 1.
@@ -124,6 +155,7 @@ impl SlotSettings {
             slot,
             item: None,
             variant: String::new(),
+            first_item: String::new(),
             may_be_empty: true,
             empty_chance: 0.0,
             bone: String::new(),
@@ -131,6 +163,24 @@ impl SlotSettings {
             offset: Offset::default(),
             drop_at_death: false,
             is_put_away: false,
+        }
+    }
+
+    /// The kind of item that it is for: a prop if its Bone is a hand's role, or else as its name says.
+    pub(super) fn kind(&self) -> Option<ItemKind> {
+        match names::key(&self.bone).parse() {
+            Ok(Role::RightHand) => Some(ItemKind::RightHand),
+            Ok(Role::LeftHand) => Some(ItemKind::LeftHand),
+            _ => self.slot.kind(),
+        }
+    }
+
+    /// Its Layer, or the usual one if that is not set.
+    pub(super) fn layer_or_usual(&self) -> i32 {
+        if self.layer == 0 {
+            self.slot.usual_layer()
+        } else {
+            self.layer
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     problem::{ProblemKind, listed},
     skeleton::Skeleton,
 };
-use dollworks_core::rig::{Rig, Role};
+use dollworks_core::rig::{ItemKind, Rig, Role};
 use fyrox::scene::{graph::Graph, mesh::Mesh};
 use std::path::Path;
 
@@ -93,6 +93,22 @@ pub(super) fn kind<'a>(
         return Err((ProblemKind::WrongSlot, message));
     };
     Ok(ModelKind::Item(settings))
+}
+
+/// Guesses a garment's slot for no particular character: from its path, or else by what it covers.
+pub(super) fn likely_slot(garment: &Rig, path: &Path) -> Slot {
+    /// These go over other clothes, and take the place of nothing that a body comes with.
+    const OUTER_SLOTS: [&str; 4] = ["Coat", "Armour", "Armor", "Face"];
+
+    let kinds = [ItemKind::Hat, ItemKind::Glasses, ItemKind::Back].map(Slot::usual_for);
+    let slots: Vec<SlotSettings> = (Slot::DEFAULTS.into_iter().chain(kinds))
+        .chain(OUTER_SLOTS.map(Slot::named))
+        .map(SlotSettings::new)
+        .collect();
+    match slot_named_in_path(path, &slots) {
+        Some(settings) => settings.slot.clone(),
+        None => slot_by_coverage(garment, &garment.bind_vertices()),
+    }
 }
 
 fn has_bone(settings: &SlotSettings) -> bool {

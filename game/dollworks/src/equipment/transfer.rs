@@ -84,6 +84,8 @@ pub(super) struct ClaimedItem {
     pub model: ModelResource,
     /// The name of the item's variant.
     pub variant: String,
+    /// If `model` is a whole character: which of the things that it comes with.
+    pub first_item: String,
 }
 
 /// Reserves the dropped item on `node` for the character `picker`.
@@ -134,6 +136,7 @@ pub(super) fn claim(
         transfer,
         model,
         variant: (*dropped.variant).clone(),
+        first_item: (*dropped.first_item).clone(),
     })
 }
 
@@ -186,7 +189,7 @@ fn spawn_dropped_item(
     let worn = &state.shown_items[index];
     let item = state.attached_items.items.get(index)?.clone();
     let host = state.skeleton.as_ref()?;
-    let fit = item.bone_fit(&host.rig)?;
+    let fit = item.bone_fit(&host.rig).ok()?;
     let may_lie_flat = true;
     let unworn = match UnwornItem::of(&item, may_lie_flat) {
         Ok(unworn) => unworn,
@@ -225,6 +228,7 @@ fn spawn_dropped_item(
     *dropped.item = Some(item.model.clone());
     *dropped.slot = slot.clone();
     *dropped.variant = worn.variant.clone();
+    *dropped.first_item = worn.first_item.clone();
     *dropped.folder = folder.into();
     *dropped.size = size.clamp(MIN_DROPPED_SIZE, MAX_DROPPED_SIZE);
     dropped.turn = initial_rotation(

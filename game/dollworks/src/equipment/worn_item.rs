@@ -6,14 +6,15 @@
 use super::{
     names::same_name,
     outfit::{Outfit, script_of},
-    slot::Slot,
+    slot::{Slot, SlotSettings},
 };
 use crate::{
     geometry::GeometryExt,
     material::texels::{base_colour, cell_at, multiply, with_texels},
     mesh::Recolour,
+    text,
 };
-use dollworks_core::mesh::Geometry;
+use dollworks_core::{mesh::Geometry, rig::FirstItem};
 use fyrox::{
     core::{algebra::Vector2, color::Color},
     material::MaterialResource,
@@ -47,6 +48,10 @@ pub struct WornItem {
     pub icon: Option<PathBuf>,
     /// The tags of its `Outfit`.
     pub tags: Vec<String>,
+    /// If it is one of the things that the character in `model` comes with: its name among those.
+    pub first_item: String,
+    /// Whether it is one of the things that its wearer's own body comes with.
+    pub comes_with_body: bool,
     /// The body that it was made for. Holding that keeps it loaded, so the next item that was made
     /// for it is tailored (reshaped for its wearer) sooner.
     pub(super) made_for_body: Option<ModelResource>,
@@ -62,6 +67,30 @@ struct Patch {
 }
 
 impl WornItem {
+    /// An item of the first outfit of the character in `body`. `name` is what a look calls it.
+    pub(super) fn of_first_item(
+        slot: &SlotSettings,
+        name: String,
+        body: &ModelResource,
+        item: &FirstItem,
+    ) -> Self {
+        Self {
+            slot: slot.slot.clone(),
+            display_name: text::capitalised(&name.replace(['/', '_'], " ")),
+            name,
+            model: body.clone(),
+            variant: String::new(),
+            variants: Vec::new(),
+            covered: false,
+            is_put_away: slot.is_put_away,
+            icon: None,
+            tags: Vec::new(),
+            first_item: item.name.clone(),
+            comes_with_body: false,
+            made_for_body: None,
+        }
+    }
+
     /// Returns a copy of your own script of this type, as the item's prefab has it.
     pub fn script<T: ScriptTrait + Clone>(&self) -> Option<T> {
         script_of(&self.model)
@@ -103,6 +132,10 @@ impl WornItem {
     /// Groups the item's triangles by material and palette cell.
     fn patches(&self, palette_size: Vector2<u32>) -> Vec<Patch> {
         let mut patches = Vec::new();
+        // The model of a first item is a whole character, whose colours are not the item's.
+        if !self.first_item.is_empty() {
+            return patches;
+        }
         let model_guard = self.model.data_ref();
         let Some(model) = model_guard.as_loaded_ref() else {
             return patches;

@@ -2,7 +2,7 @@
 
 use crate::{
     math::{self, Vec3},
-    skeleton::height::height_factor,
+    skeleton::height::{height_factor, lift},
 };
 use dollworks_core::animation::HumanoidMetrics;
 use fyrox::{
@@ -37,9 +37,10 @@ pub(super) fn fit(
     // Only the game may move and rotate the character's own node.
     if model != character {
         // Upright space has the model's units, with the floor at 0, Y up and Z ahead.
+        let raised = math::position(&metrics.model_to_upright) + Vec3::y() * lift(&graph[model]);
         fitted
             .set_rotation(math::rotation(&metrics.model_to_upright))
-            .set_position(math::position(&metrics.model_to_upright) * scale);
+            .set_position(raised * scale);
     }
 
     // Setting an equal value would still cut the transform's link to the prefab.

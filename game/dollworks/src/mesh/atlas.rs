@@ -10,7 +10,7 @@
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
-    geometry::{self, GeometryExt},
+    geometry::GeometryExt,
     material::{
         atlas::{self, Atlas},
         shader, texels,
@@ -198,7 +198,7 @@ fn with_uvs_in_unit_square(mut geometry: Geometry, tile: &Tile) -> Option<Geomet
     let repeats = tile.repeats();
     let allowed = -MAX_UV_OVERHANG..=1.0 + MAX_UV_OVERHANG;
 
-    for piece in geometry::pieces(geometry.vertices.len(), &geometry.triangles) {
+    for piece in dollworks_core::mesh::pieces(geometry.vertices.len(), &geometry.triangles) {
         let uv_sum = piece
             .iter()
             .map(|&vertex| geometry.vertices[vertex].tex_coord)

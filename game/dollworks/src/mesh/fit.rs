@@ -91,6 +91,11 @@ pub(super) fn plan_held(
     })
 }
 
+/// Returns the rig of a loaded model.
+pub(crate) fn part_rig(model: &ModelResource, name: &str) -> Result<Arc<Rig>, Problem> {
+    read_model(model, name, |_, part| Ok(part.rig.clone()))
+}
+
 /// Returns the model's visible meshes under the fit that `make_fit` makes from the model's rig,
 /// and that fit.
 pub(super) fn plan_with(
@@ -129,10 +134,14 @@ fn visible_meshes(model_graph: &Graph, part: &Skeleton, fit: &Fit) -> Vec<MeshPl
             math::ancestors(model_graph, handle).all(|node| model_graph[node].visibility());
         if is_visible {
             let node = &model_graph[handle];
-            plans.push(MeshPlan {
-                material_names: import::material_names(node).map(String::from).collect(),
-                ..MeshPlan::from_mesh(node.as_mesh(), mesh.surfaces.clone())
-            });
+            let indices = mesh.surface_indices.iter().copied();
+            let name_of = |index: usize| import::material_names(node).nth(index).map(String::from);
+            let mut plan = MeshPlan {
+                material_names: indices.clone().filter_map(name_of).collect(),
+                ..MeshPlan::from_mesh(node.as_mesh(), indices.zip(mesh.surfaces.clone()))
+            };
+            plan.drop_unused_blend_shapes();
+            plans.push(plan);
         }
     }
     plans

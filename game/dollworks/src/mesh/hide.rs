@@ -54,6 +54,9 @@ impl Cut {
             .filter_map(|surfaces| surfaces.get(surface_index))
             .filter(|mask| mask.contains(&true))
             .collect();
+        if crate::geometry::has_no_triangles(data) {
+            return Self::Empty;
+        }
         if masks.is_empty() {
             return Self::Whole;
         }

@@ -14,12 +14,12 @@ use super::{
 use crate::problem::{Problem, ProblemKind};
 use dollworks_core::{
     cache::Cache,
-    rig::{Fit, FitOptions, Hold, Rig},
+    rig::{FirstItem, Fit, FitOptions, Hold, ItemKind, Rig},
     springs::{Chains, Spring},
     tailor,
     tailor::cover,
 };
-use fyrox::resource::model::ModelResource;
+use fyrox::{core::Uuid, fxhash::hash64, resource::model::ModelResource};
 use std::sync::{Arc, OnceLock};
 
 /// What an item's file asks of the pipeline. It is the same for every wearer.
@@ -48,6 +48,40 @@ pub(crate) struct ItemSettings {
     pub clip: String,
 }
 
+impl ItemSettings {
+    /// The settings of an item that a body comes with. `body` is the id of the body's file, and
+    /// `name` is what a problem calls the item.
+    pub fn of_first_item(body: ItemId, name: &str, item: &FirstItem) -> Arc<Self> {
+        let fit = FitOptions {
+            first_item: item.name.clone(),
+            ..FitOptions::default()
+        };
+        Arc::new(Self {
+            is_rigid: item.is_rigid,
+            ..Self::plain(body, name, fit)
+        })
+    }
+
+    /// The default settings, for what `fit` takes of the file with the id `(file, load)`.
+    pub fn plain((file, load): ItemId, name: &str, fit: FitOptions) -> Self {
+        // Caches go by the id, so each choice from one file needs its own.
+        let load = Uuid::from_u128(load.as_u128() ^ u128::from(hash64(&(&fit, name))));
+        Self {
+            id: (file, load),
+            name: name.into(),
+            fit,
+            hides_skin: true,
+            names_to_hide: Vec::new(),
+            tailor: true,
+            skin_materials: Vec::new(),
+            is_rigid: false,
+            live_nodes: Vec::new(),
+            springs: Vec::new(),
+            clip: String::new(),
+        }
+    }
+}
+
 /// One loaded item of a look, with the choices that its wearer has made for it.
 #[derive(Clone)]
 pub(crate) struct LoadedItem {
@@ -65,6 +99,8 @@ pub(crate) struct LoadedItem {
     pub covered: bool,
     /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
+    /// What its slot is for, if that is a kind of thing that a body can come with.
+    pub kind: Option<ItemKind>,
     /// The loaded body that it was made for, if that is not the wearer.
     pub made_for_body: Option<ModelResource>,
 }
@@ -75,8 +111,8 @@ pub(super) struct FitKey {
     rig: u64,
     item: ItemId,
     bone: Option<String>,
-    /// The result of `Hold::key`, which stands for how a rigid item sits on its bone.
-    hold: u64,
+    /// A hash of the rest: how a rigid item sits on its bone, or the materials of a kept first item.
+    details: u64,
 }
 
 /// An item that has been fitted to one rig's bones. It is not yet tailored or painted.
@@ -89,6 +125,8 @@ pub(super) struct FittedItem {
     pub meshes: Vec<MeshPlan>,
     /// Whether it is skinned, and its settings allow tailoring.
     pub can_be_tailored: bool,
+    /// Whether it is of the wearer's own first outfit, and so fits already.
+    pub is_kept: bool,
     /// The body's bones and meshes that it names under Hides, as indices into the rig's bones.
     pub bones_to_hide: Vec<usize>,
     /// The error for the first name under Hides that the rig lacks.
@@ -109,6 +147,21 @@ pub(super) struct FittedItem {
 static FITTED_ITEMS: Cache<FitKey, FittedItem> = Cache::small("mesh fitted");
 
 impl LoadedItem {
+    /// An item in its own colours, with no bone to hold it and no body that it was made for.
+    pub fn new(settings: Arc<ItemSettings>, model: &ModelResource) -> Self {
+        Self {
+            settings,
+            model: model.clone(),
+            bone: String::new(),
+            hold: Hold::default(),
+            paint: Paint::default(),
+            covered: false,
+            layer: 0,
+            kind: None,
+            made_for_body: None,
+        }
+    }
+
     /// Whether one bone may hold it: it is rigid, or its slot names a bone.
     pub fn may_be_held(&self) -> bool {
         self.settings.is_rigid || !self.bone.is_empty()
@@ -120,7 +173,7 @@ impl LoadedItem {
             rig: rig.id,
             item: self.settings.id,
             bone: (!self.bone.is_empty()).then(|| self.bone.clone()),
-            hold: self.hold.key(),
+            details: self.hold.key(),
         }
     }
 
@@ -160,6 +213,7 @@ impl LoadedItem {
             settings,
             meshes,
             can_be_tailored,
+            is_kept: false,
             bones_to_hide: hides,
             hides_error,
             has_no_holster: self.hold.holster.is_some() && !is_put_away,
@@ -170,9 +224,9 @@ impl LoadedItem {
         })
     }
 
-    /// Returns where its bones go on a rig, or `None` if it does not fit that rig.
-    pub fn bone_fit(&self, rig: &Rig) -> Option<Arc<Fit>> {
-        self.fit(rig).ok().map(|fitted| fitted.fit.clone())
+    /// Returns where its bones go on a rig.
+    pub fn bone_fit(&self, rig: &Rig) -> Result<Arc<Fit>, Problem> {
+        self.fit(rig).map(|fitted| fitted.fit.clone())
     }
 
     /// Makes the problem for a mistake in this item's settings.
@@ -182,11 +236,50 @@ impl LoadedItem {
 }
 
 impl FittedItem {
+    /// An item of the first outfit of `rig`, which stays on. `meshes` draw it on that rig's bones.
+    pub fn kept(rig: &Arc<Rig>, item: &FirstItem, meshes: Vec<MeshPlan>) -> Option<Arc<Self>> {
+        let no_file = ItemId::default();
+        let settings = ItemSettings::of_first_item(no_file, &item.name, item);
+        let looks: Vec<_> = (meshes.iter())
+            .flat_map(|mesh| {
+                mesh.surfaces
+                    .iter()
+                    .map(|surface| (mesh.render_mask.0, &surface.material))
+            })
+            .collect();
+        let key = FitKey {
+            rig: rig.id,
+            item: settings.id,
+            bone: None,
+            details: hash64(&looks),
+        };
+
+        let fitted = FITTED_ITEMS.get(key.clone(), || {
+            let fit = Fit::plan_without_host(rig, &settings.name, &settings.fit)?;
+            Ok::<_, Problem>(Self {
+                key,
+                settings,
+                meshes,
+                can_be_tailored: fit.is_skinned,
+                is_kept: true,
+                bones_to_hide: Vec::new(),
+                hides_error: None,
+                has_no_holster: false,
+                fit: Arc::new(fit),
+                chains: Arc::default(),
+                spring_problems: Vec::new(),
+                replaced_meshes: Vec::new().into(),
+            })
+        });
+        fitted.ok()
+    }
+
     /// Returns the body's meshes that it stands in for, as indices into the rig's bones. `rig` must
     /// be the one that it was fitted to.
     pub fn replaced_meshes(&self, rig: &Arc<Rig>) -> &[usize] {
         self.replaced_meshes.get_or_init(|| {
-            if self.settings.hides_skin {
+            // What another body comes with has no bare skin of its own to stand in with.
+            if self.settings.hides_skin && self.settings.fit.first_item.is_empty() {
                 tailor::replaced_meshes(rig, &self.fit, &plan::skinned_surfaces(&self.meshes))
             } else {
                 Vec::new()

@@ -68,7 +68,7 @@ pub struct CellSwap {
 }
 
 /// All that a variant changes in how an item looks.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Paint {
     /// The change of colours, if any.
     pub recolour: Option<Recolour>,

@@ -9,10 +9,12 @@ use super::{
     item::LoadedItem,
     pipeline::{self, NotStarted},
     plan::{self, MeshPlan, SurfacePlan},
-    shaping::{self, SkinTone},
+    shaping,
     steps::{self, Coverage, LookOptions, PreparedItem, ShownItem},
+    tone::SkinTone,
+    undressing::{KeptItem, PreparedBody},
 };
-use crate::{problem::Problem, skeleton::Skeleton};
+use crate::{geometry, problem::Problem, skeleton::Skeleton};
 use dollworks_core::{
     cache::Cache,
     rig::Rig,
@@ -25,11 +27,7 @@ use fyrox::{
     core::Uuid,
     fxhash::hash64,
     material::MaterialResource,
-    scene::{
-        collider::BitMask,
-        graph::Graph,
-        mesh::{Mesh, RenderPath},
-    },
+    scene::{collider::BitMask, graph::Graph, mesh::RenderPath},
 };
 use std::sync::Arc;
 
@@ -82,7 +80,11 @@ impl Piece {
 }
 
 /// The items of a look, fitted to a body's bones.
-pub(crate) struct FittedItems(Vec<ShownItem>);
+pub(crate) struct FittedItems {
+    items: Vec<ShownItem>,
+    /// What stays on of the things that the body comes with.
+    kept: Vec<KeptItem>,
+}
 
 /// Meshes in a body shape.
 #[derive(PartialEq, Hash)]
@@ -116,15 +118,9 @@ pub(crate) struct BodyPieces {
 impl BodyPieces {
     /// Reads the visible meshes of a body that wears nothing.
     pub fn new(graph: &Graph, host: &Skeleton, options: LookOptions) -> Self {
-        let mut meshes = Vec::new();
-        for index in host.rig.meshes() {
-            let node = host.nodes[index];
-            if let Some(mesh) = graph[node].cast::<Mesh>()
-                && body::is_visible_within(graph, node, host.root())
-            {
-                meshes.push(BodyMesh::new(&host.rig, index, mesh, *mesh.render_mask));
-            }
-        }
+        let meshes = (body::meshes(graph, host).into_iter())
+            .map(|(index, mesh)| BodyMesh::new(&host.rig, index, mesh, *mesh.render_mask))
+            .collect();
         Self {
             rig: host.rig.clone(),
             meshes,
@@ -133,21 +129,24 @@ impl BodyPieces {
     }
 
     /// Fits items to the body. The error has the index of one that is refused.
-    pub fn fit(&self, items: &[LoadedItem]) -> Result<FittedItems, NotStarted> {
-        pipeline::fit_shown_items(&self.rig, items).map(FittedItems)
+    pub fn fit(&self, items: &[LoadedItem], kept: &[KeptItem]) -> Result<FittedItems, NotStarted> {
+        Ok(FittedItems {
+            items: pipeline::fit_shown_items(&self.rig, items)?,
+            kept: kept.into(),
+        })
     }
 
     /// Returns the pieces of the body and of the items, and what could not be done. It can take a
     /// second for items that are new to the body, and takes microseconds otherwise.
     pub fn build(
         &self,
-        FittedItems(items): &FittedItems,
+        FittedItems { items, kept }: &FittedItems,
         shape: &BodyShape,
     ) -> (Vec<Piece>, Vec<Problem>) {
         let rig = &self.rig;
-        let prepared: Vec<PreparedItem> = items
-            .chunks(1)
-            .flat_map(|alone| steps::tailor_and_paint(rig, alone, self.options, shape))
+        let wearer = PreparedBody::new(rig, self.meshes.clone(), kept, items, self.options, shape);
+        let prepared: Vec<PreparedItem> = (items.iter().chain(&wearer.kept_items))
+            .flat_map(|alone| steps::tailor_and_paint(&wearer, &[alone], self.options, shape))
             .collect();
         let mut problems = steps::item_problems(rig, &prepared);
         let hiding_items = if self.options.hide_skin {
@@ -158,16 +157,17 @@ impl BodyPieces {
         let named_hides = steps::named_hides(hiding_items);
 
         let mut pieces = Vec::new();
-        let removed = steps::removed_body_meshes(rig, &prepared, &named_hides);
-        let covers = self.covers_of_body(hiding_items, named_hides, shape);
-        for mesh in self
+        let removed = steps::removed_body_meshes(&wearer, &prepared, &named_hides);
+        let covers = self.covers_of_body(&wearer, hiding_items, named_hides, shape);
+        for mesh in wearer
             .meshes
             .iter()
             .filter(|mesh| !removed.contains(&mesh.index))
         {
             let is_body = true;
             let shaped = self.shaped(vec![mesh.plan.clone()], is_body, shape);
-            let first_skin = rig
+            let first_skin = wearer
+                .rig
                 .skins
                 .iter()
                 .position(|skin| skin.mesh_node == mesh.index);
@@ -192,7 +192,11 @@ impl BodyPieces {
                 .into_iter()
                 .map(Cover::from)
                 .collect();
-            let shaped = self.shaped(item.layered_meshes(), item.stands_in_for_body(), shape);
+            let shaped = self.shaped(
+                item.meshes_among(&prepared, &wearer),
+                item.stands_in_for_body(),
+                shape,
+            );
             add_pieces(&shaped.meshes, &covers, 0, &mut pieces);
             problems.extend(shaped.problem.clone());
         }
@@ -201,17 +205,19 @@ impl BodyPieces {
 
     fn covers_of_body(
         &self,
+        wearer: &PreparedBody,
         items: &[PreparedItem],
         named_hides: Vec<usize>,
         shape: &BodyShape,
     ) -> Vec<Cover> {
-        let rig = &self.rig;
+        let rig = &wearer.rig;
         let morphed_rig = steps::morphed_rig(rig, self.options, shape);
         let mut covers: Vec<Cover> = items
             .iter()
             .filter_map(|item| item.coverage_of_body(rig, &morphed_rig))
             .map(Cover::from)
             .collect();
+        covers.extend((wearer.unneeded_skin.clone()).map(|(id, hidden)| Cover { id, hidden }));
 
         if !named_hides.is_empty() {
             let key = (rig.id, named_hides.clone());
@@ -248,7 +254,7 @@ impl BodyPieces {
             shape: shape.clone(),
         };
         SHAPED.get_or_make(key, || {
-            let tone = SkinTone::new(&self.rig, &self.meshes, &shape);
+            let tone = SkinTone::new(&self.rig, &shape);
             let problem = tone.and_then(|tone| tone.apply(&mut meshes, is_body).err());
             shaping::apply(&self.rig, &shape, &mut meshes);
             Shaped { meshes, problem }
@@ -262,6 +268,9 @@ fn add_pieces(meshes: &[MeshPlan], covers: &[Cover], first_index: usize, pieces:
         .iter()
         .flat_map(|mesh| mesh.surfaces.iter().map(move |surface| (mesh, surface)));
     for (index, (mesh, surface)) in (first_index..).zip(surfaces) {
+        if geometry::has_no_triangles(&surface.data) {
+            continue;
+        }
         let hides_any = |cover: &&Cover| {
             cover
                 .hidden

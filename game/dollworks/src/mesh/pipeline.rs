@@ -11,10 +11,16 @@ use super::{
     item::{FitKey, LoadedItem},
     masks::Masks,
     paint::Paint,
+    plan::MeshPlan,
     steps::{self, LookMeshes, LookOptions, ShownItem, SourceBody},
+    undressing::{KeptItem, PreparedBody},
 };
 use crate::{problem::Problem, skeleton::Skeleton};
-use dollworks_core::{cache::Cache, rig::Rig, tailor::BodyShape};
+use dollworks_core::{
+    cache::Cache,
+    rig::{ItemKind, Rig},
+    tailor::BodyShape,
+};
 use fyrox::{
     asset::manager::ResourceManager,
     material::MaterialResource,
@@ -29,6 +35,8 @@ pub(crate) type LookJob = OnceLock<LookMeshes>;
 pub(crate) struct LookRequest<'a> {
     /// The items to wear.
     pub items: &'a [LoadedItem],
+    /// What stays on of the hair, clothes and props that the body comes with.
+    pub kept: &'a [KeptItem],
     /// Which of the optional steps to run.
     pub options: LookOptions,
     /// The wearer's physique, blend shapes and skin tone.
@@ -54,6 +62,7 @@ struct LookKey {
     rig: u64,
     body: Vec<BodyMeshKey>,
     items: Vec<ItemKey>,
+    kept: Vec<KeptItem>,
     options: LookOptions,
     shape: BodyShape,
 }
@@ -88,6 +97,7 @@ struct ItemKey {
     paint: Paint,
     covered: bool,
     layer: i32,
+    kind: Option<ItemKind>,
     made_for: Option<ItemId>,
 }
 
@@ -98,6 +108,7 @@ impl ItemKey {
             paint: item.paint.clone(),
             covered: item.covered,
             layer: item.layer,
+            kind: item.kind,
             made_for: item.made_for_body.as_ref().and_then(fit::id_of),
         }
     }
@@ -122,11 +133,12 @@ pub(crate) fn start(
 ) -> Result<Arc<LookJob>, NotStarted> {
     let LookRequest {
         items,
+        kept,
         options,
         shape,
     } = order;
     let rig = &host.rig;
-    let body_meshes = body::meshes(graph, host, shape);
+    let body_meshes = body::meshes(graph, host);
     // A body mesh is hidden by clearing its render mask. `masks` keeps the one that it had.
     let render_mask = |index: usize| masks.unhidden_mask(graph, host.nodes[index]);
 
@@ -137,6 +149,7 @@ pub(crate) fn start(
             .map(|&(index, mesh)| BodyMeshKey::new(index, mesh, render_mask(index)))
             .collect(),
         items: items.iter().map(|item| ItemKey::new(rig, item)).collect(),
+        kept: kept.into(),
         options,
         // The height is the scale of the model's root, and changes no mesh.
         shape: BodyShape {
@@ -164,12 +177,65 @@ pub(crate) fn start(
         let rig = rig.clone();
         let shape = shape.clone();
         resources.task_pool().spawn_task(async move {
-            job.get_or_init(|| steps::build_look(&rig, body, &items, options, &shape));
+            job.get_or_init(|| {
+                let wearer = PreparedBody::new(&rig, body, &key.kept, &items, options, &shape);
+                steps::build_look(wearer, &items, options, &shape)
+            });
             // The cache measured the job while it was still empty.
             LOOK_JOBS.measure_again(&key, &job);
         });
     }
     Ok(job)
+}
+
+/// A look whose items can be told apart.
+pub(crate) struct LookApart {
+    /// The meshes that stand in for the body's own.
+    pub body: Vec<MeshPlan>,
+    /// The meshes of each item.
+    pub items: Vec<Vec<MeshPlan>>,
+    /// The whole skin that the items were fitted to, with nothing hidden.
+    pub skin: Vec<MeshPlan>,
+    /// See [`LookMeshes`] for these three.
+    pub hidden_body_meshes: Vec<usize>,
+    pub lift: f32,
+    pub problems: Vec<Problem>,
+}
+
+/// Builds a look on this thread. It must not be combined, and no item may be covered.
+pub(crate) fn build_apart(
+    graph: &Graph,
+    host: &Skeleton,
+    order: LookRequest,
+) -> Result<LookApart, Problem> {
+    let rig = &host.rig;
+    let items: Vec<ShownItem> = (order.items.iter())
+        .map(|item| fit_and_check(rig, item))
+        .collect::<Result<_, _>>()?;
+    let body = (body::meshes(graph, host).into_iter())
+        .map(|(index, mesh)| BodyMesh::new(rig, index, mesh, *mesh.render_mask))
+        .collect();
+
+    let wearer = PreparedBody::new(rig, body, order.kept, &items, order.options, order.shape);
+    let is_prop = |mesh: &BodyMesh| body::skins_of(rig, mesh.index).any(|skin| rig.is_prop(skin));
+    let skin = (wearer.meshes.iter().filter(|mesh| !is_prop(mesh)))
+        .map(|mesh| mesh.plan.clone())
+        .collect();
+    let look = steps::build_look(wearer, &items, order.options, order.shape);
+
+    let is_of_item = |index: &usize| look.item_meshes.iter().any(|range| range.contains(index));
+    Ok(LookApart {
+        body: ((0..look.meshes.len()).filter(|index| !is_of_item(index)))
+            .map(|index| look.meshes[index].clone())
+            .collect(),
+        items: (look.item_meshes.iter())
+            .map(|range| look.meshes[range.clone()].to_vec())
+            .collect(),
+        skin,
+        hidden_body_meshes: look.hidden_body_meshes,
+        lift: look.lift,
+        problems: look.problems,
+    })
 }
 
 /// Fits and checks every item, and returns those that no other item covers.
@@ -227,6 +293,7 @@ fn fit_and_check(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
         fitted,
         paint: item.paint.clone(),
         layer: item.layer,
+        kind: item.kind,
         source_body: source,
     })
 }

@@ -79,29 +79,31 @@ impl MeshPlan {
             && materials.eq(self.surfaces.iter().map(|surface| &surface.material))
     }
 
-    /// Plans a mesh with the settings and materials of `mesh`, and the geometry and bones of
-    /// `surfaces`.
-    pub fn from_mesh(mesh: &Mesh, surfaces: impl IntoIterator<Item = SkinnedSurface>) -> Self {
-        let surfaces = mesh.surfaces().iter().zip(surfaces);
+    /// Forgets its blend shapes if none of its surfaces has any left.
+    pub fn drop_unused_blend_shapes(&mut self) {
+        if (self.surfaces.iter()).all(|surface| geometry::shape_names(&surface.data).is_empty()) {
+            self.blend_shapes.clear();
+        }
+    }
+
+    /// Plans a mesh with the settings of `mesh`, and the geometry and bones of `surfaces`. Each
+    /// comes with the index of the surface of `mesh` whose material it takes.
+    pub fn from_mesh(
+        mesh: &Mesh,
+        surfaces: impl IntoIterator<Item = (usize, SkinnedSurface)>,
+    ) -> Self {
+        let plan_surface = |(index, surface): (usize, SkinnedSurface)| {
+            Some(SurfacePlan {
+                data: geometry::to_surface(&surface.geometry),
+                material: mesh.surfaces().get(index)?.material().clone(),
+                joint_bindings: surface.joint_bindings,
+                is_skin: false,
+                derivation: None,
+            })
+        };
         Self {
             name: mesh.name_owned(),
-            surfaces: surfaces
-                .map(
-                    |(
-                        original,
-                        SkinnedSurface {
-                            geometry: data,
-                            joint_bindings: anchors,
-                        },
-                    )| SurfacePlan {
-                        data: geometry::to_surface(&data),
-                        material: original.material().clone(),
-                        joint_bindings: anchors,
-                        is_skin: false,
-                        derivation: None,
-                    },
-                )
-                .collect(),
+            surfaces: surfaces.into_iter().filter_map(plan_surface).collect(),
             blend_shapes: mesh.blend_shapes().to_vec(),
             material_names: Vec::new(),
             chains: Vec::new(),

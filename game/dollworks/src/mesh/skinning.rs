@@ -4,7 +4,10 @@ use crate::{
     geometry::GeometryExt,
     math::{self, Mat4, Vec3},
 };
-use dollworks_core::mesh::{Geometry, skinning::skinned_position};
+use dollworks_core::{
+    mesh::{Geometry, skinning::skinned_position},
+    tailor::Sunk,
+};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -76,4 +79,9 @@ pub fn world_triangles(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]>
         }
     }
     triangles
+}
+
+/// Measures how much of an item's meshes is inside a body's, in the current pose.
+pub fn sunk(graph: &Graph, body: &[Handle<Node>], item: &[Handle<Node>]) -> Sunk {
+    Sunk::measure(&world_triangles(graph, body), &world_triangles(graph, item))
 }

@@ -16,26 +16,28 @@
 use super::{
     atlas,
     body::{self, BodyMesh},
-    combine, fit,
+    combine, fit, hat_hair,
     hide::{self, Cut},
     item::FittedItem,
     paint::Paint,
     plan::{self, MeshPlan},
-    shaping::{self, SkinTone},
+    shaping,
     tailoring::{self, TailorRequest, TailoredItem},
+    tone::SkinTone,
+    undressing::PreparedBody,
 };
-use crate::{geometry, material::atlas::Atlas, problem::Problem};
+use crate::{geometry, material::atlas::Atlas, math, problem::Problem};
 use dollworks_core::{
     cache::Cache,
-    rig::{Rig, SkinnedSurface},
+    rig::{ItemKind, Rig, SkinnedSurface},
     springs::follow_tailoring,
     tailor::{
-        self, Anatomy, BodyShape, Garment, Source,
+        self, Anatomy, BodyShape, Garment, Source, Undressed,
         cover::{self, Hidden, Opaque},
     },
 };
 use fyrox::fxhash::hash64;
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 /// Which of the optional steps run for a look.
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
@@ -56,6 +58,10 @@ pub(crate) struct LookMeshes {
     pub meshes: Vec<MeshPlan>,
     /// The body's original meshes that must be hidden, as indices into the rig's bones.
     pub hidden_body_meshes: Vec<usize>,
+    /// For each of the look's items, the indices of its meshes. It is empty if they are combined.
+    pub(super) item_meshes: Vec<Range<usize>>,
+    /// How far the body must rise for its soles to be on the floor, in the units of its model.
+    pub lift: f32,
     /// What could not be done. The look is shown without it.
     pub problems: Vec<Problem>,
     /// The memory that the meshes and the atlas take.
@@ -72,6 +78,8 @@ pub(super) struct ShownItem {
     pub paint: Paint,
     /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
+    /// What its slot is for, if that is a kind of thing that a body can come with.
+    pub kind: Option<ItemKind>,
     /// The body that it was made for, if that is not the wearer.
     pub source_body: Option<SourceBody>,
 }
@@ -109,6 +117,8 @@ struct BodyCutKey {
     covers: Vec<CoverKey>,
     /// The bones and meshes that items name under Hides.
     named_hides: Vec<usize>,
+    /// The id of the made skin that is left out.
+    unneeded_skin: Option<u64>,
 }
 
 /// An item's meshes with the paint of its variant.
@@ -118,6 +128,8 @@ struct PaintedItem {
     opaque: Opaque,
     /// A hash of that.
     opaque_hash: u64,
+    /// The result of [`tailor::sole_height`].
+    sole_height: Option<f32>,
     bytes: usize,
 }
 
@@ -147,14 +159,14 @@ static BODY_CUTS: Cache<BodyCutKey, Vec<Cut>> =
 
 /// Builds the meshes of a look from a body and its fitted items.
 pub(super) fn build_look(
-    rig: &Arc<Rig>,
-    body: Vec<BodyMesh>,
+    wearer: PreparedBody,
     items: &[ShownItem],
     options: LookOptions,
     shape: &BodyShape,
 ) -> LookMeshes {
-    let morphed_rig = morphed_rig(rig, options, shape);
-    let prepared = tailor_and_paint(rig, items, options, shape);
+    let rig = &wearer.dressed_rig;
+    let all_items: Vec<&ShownItem> = items.iter().chain(&wearer.kept_items).collect();
+    let prepared = tailor_and_paint(&wearer, &all_items, options, shape);
     let mut problems = item_problems(rig, &prepared);
 
     // Work out what the items hide of the body.
@@ -164,12 +176,11 @@ pub(super) fn build_look(
         &[]
     };
     let named_hides = named_hides(hiding_items);
-    let body_cuts = cut_body(rig, &morphed_rig, hiding_items, &named_hides);
-    // The skin colour is measured before cutting, which may remove the face or the hands.
-    let tone = SkinTone::new(rig, &body, shape);
+    let morphed_rig = morphed_rig(&wearer.rig, options, shape);
+    let body_cuts = cut_body(&wearer, &morphed_rig, hiding_items, &named_hides);
 
     // A body mesh is rebuilt only if something changes it. Otherwise its original node draws it.
-    let mut replaced = removed_body_meshes(rig, &prepared, &named_hides);
+    let mut replaced = removed_body_meshes(&wearer, &prepared, &named_hides);
     // The height only scales the model's root, and changes no mesh.
     let shape_without_height = BodyShape {
         height: 0,
@@ -177,16 +188,17 @@ pub(super) fn build_look(
     };
     let rebuilds_all = options.combine || !shape_without_height.is_plain();
     let mut meshes = Vec::new();
-    for mut mesh in body {
+    for mut mesh in wearer.meshes.iter().cloned() {
         if replaced.contains(&mesh.index) {
             continue;
         }
-        let is_cut = mesh.apply_cuts(rig, &body_cuts);
-        if is_cut || rebuilds_all {
-            replaced.push(mesh.index);
+        mesh.apply_cuts(&wearer.rig, &body_cuts);
+        if mesh.is_changed || (rebuilds_all && body::is_part_of_look(rig, mesh.index, shape)) {
+            replaced.extend(Some(mesh.index).filter(|&index| index != BodyMesh::ROOT));
             meshes.push(mesh.plan);
         }
     }
+    let tone = SkinTone::new(rig, shape);
     let is_body = true;
     if let Some(tone) = &tone
         && let Err(problem) = tone.apply(&mut meshes, is_body)
@@ -194,9 +206,12 @@ pub(super) fn build_look(
         problems.push(problem);
     }
 
+    meshes.retain(|mesh| !mesh.surfaces.is_empty());
+
+    let mut item_ranges = Vec::new();
     let outer_layers = outer_layers(hiding_items);
     for (index, item) in prepared.iter().enumerate() {
-        let mut item_meshes = item.layered_meshes();
+        let mut item_meshes = item.meshes_among(&prepared, &wearer);
         item.move_chains(rig, shape, &mut item_meshes);
         if let Some(outer_items) = outer_layers.get(index) {
             item.cut_under(rig, outer_items, &mut item_meshes);
@@ -207,9 +222,12 @@ pub(super) fn build_look(
         {
             problems.push(problem);
         }
+        item_meshes.retain(|mesh| !mesh.surfaces.is_empty());
+        if index < items.len() && !options.combine {
+            item_ranges.push(meshes.len()..meshes.len() + item_meshes.len());
+        }
         meshes.extend(item_meshes);
     }
-    meshes.retain(|mesh| !mesh.surfaces.is_empty());
 
     // The last steps treat the body and the items alike.
     shaping::apply(rig, shape, &mut meshes);
@@ -227,6 +245,8 @@ pub(super) fn build_look(
         memory_bytes: bytes,
         meshes,
         hidden_body_meshes: replaced,
+        item_meshes: item_ranges,
+        lift: lift(&wearer, &prepared),
         problems,
         _atlas: atlas,
     }
@@ -250,21 +270,33 @@ pub(super) fn named_hides(items: &[PreparedItem]) -> Vec<usize> {
 }
 
 pub(super) fn tailor_and_paint<'a>(
-    rig: &Arc<Rig>,
-    items: &'a [ShownItem],
+    wearer: &PreparedBody,
+    items: &[&'a ShownItem],
     options: LookOptions,
     shape: &BodyShape,
 ) -> Vec<PreparedItem<'a>> {
+    let rig = &wearer.dressed_rig;
     let requests = items
         .iter()
         .map(|item| item.tailor_request(rig, options, shape))
         .collect();
-    let results = tailoring::tailor_all(rig, shape, requests);
+    let results = tailoring::tailor_all(&wearer.rig, shape, requests);
     items
         .iter()
         .zip(results)
         .map(|(item, tailored)| PreparedItem::new(rig, item, tailored, options))
         .collect()
+}
+
+/// How far the soles of the items raise the wearer, or how far it sinks without its own heels.
+fn lift(wearer: &PreparedBody, items: &[PreparedItem]) -> f32 {
+    let (Ok(dressed), Ok(bare)) = (Anatomy::of(&wearer.dressed_rig), Anatomy::of(&wearer.rig))
+    else {
+        return 0.0;
+    };
+    let bare_soles = math::point(&dressed.model_to_form, bare.floor_point()).y;
+    let worn_soles = items.iter().filter_map(|item| item.painted.sole_height);
+    tailor::lift(&dressed, worn_soles.chain([bare_soles]))
 }
 
 /// Returns, for each item, the garments of higher layers that lie close over it.
@@ -310,14 +342,15 @@ pub(super) fn item_problems(rig: &Rig, items: &[PreparedItem]) -> Vec<Problem> {
 }
 
 /// Returns the body's meshes that are left out whole: those that items name under Hides, those that
-/// they stand in for, and the props that held items displace.
+/// they stand in for, and the props that are taken off or that held items displace.
 pub(super) fn removed_body_meshes(
-    rig: &Rig,
+    wearer: &PreparedBody,
     items: &[PreparedItem],
     named_hides: &[usize],
 ) -> Vec<usize> {
-    let is_mesh = |node: &usize| rig.skins.iter().any(|skin| skin.mesh_node == *node);
+    let is_mesh = |node: &usize| wearer.dressed_rig.meshes().any(|mesh| mesh == *node);
     let mut removed: Vec<usize> = named_hides.iter().copied().filter(is_mesh).collect();
+    removed.extend(&wearer.hidden_meshes);
     for prepared in items {
         removed.extend_from_slice(prepared.replaced_meshes);
     }
@@ -334,13 +367,15 @@ pub(super) fn removed_body_meshes(
 /// Returns what is left of each of the rig's skins, without the triangles that the items cover or
 /// that are on the bones in `named_hides`.
 fn cut_body(
-    rig: &Rig,
+    wearer: &PreparedBody,
     morphed_rig: &Rig,
     items: &[PreparedItem],
     named_hides: &[usize],
 ) -> Arc<Vec<Cut>> {
+    let rig = &wearer.rig;
+    let (unneeded_skin_id, unneeded_skin) = wearer.unneeded_skin.clone().unzip();
     let mut covers = Vec::new();
-    let mut hidden = Vec::new();
+    let mut hidden = Vec::from_iter(unneeded_skin);
     for item in items {
         if let Some(coverage) = item.coverage_of_body(rig, morphed_rig) {
             covers.push(coverage.key);
@@ -352,6 +387,7 @@ fn cut_body(
         rig: morphed_rig.id,
         covers,
         named_hides: named_hides.into(),
+        unneeded_skin: unneeded_skin_id,
     };
     BODY_CUTS.get_or_make(key, || {
         let hidden_by_name =
@@ -371,7 +407,7 @@ impl ShownItem {
     }
 
     /// Returns the body's meshes that it stands in for.
-    fn replaced_meshes(&self, rig: &Arc<Rig>, options: LookOptions) -> &[usize] {
+    pub fn replaced_meshes(&self, rig: &Arc<Rig>, options: LookOptions) -> &[usize] {
         if options.hide_skin && self.may_be_tailored(rig, options) {
             self.fitted.replaced_meshes(rig)
         } else {
@@ -391,23 +427,34 @@ impl ShownItem {
             return None;
         }
 
+        // What another body comes with was made for the skin under it.
+        let is_lent = !self.fitted.settings.fit.first_item.is_empty();
         let source = self.source_body.as_ref().map(|source| Source {
-            rig: source.rig.clone(),
+            rig: if is_lent {
+                Undressed::of(&source.rig).rig.clone()
+            } else {
+                source.rig.clone()
+            },
             surfaces: source
                 .fitted
                 .as_ref()
                 .map(|fitted| plan::skinned_surfaces(&fitted.meshes)),
         });
         let meshes = &self.fitted.meshes;
-        let has_body_shapes = meshes
-            .iter()
-            .flat_map(|mesh| &mesh.blend_shapes)
-            .any(|blend_shape| shape.blend_shape(&blend_shape.name).is_some());
+        let has_body_shapes =
+            meshes
+                .iter()
+                .flat_map(|mesh| &mesh.blend_shapes)
+                .any(|blend_shape| {
+                    shape.blend_shape(&blend_shape.name).is_some()
+                        || rig.has_default_shape(&blend_shape.name)
+                });
         Some(TailorRequest {
             id: tailoring::geometry_id(&self.fitted.key),
             surfaces: plan::skinned_surfaces(meshes),
             source_body: source,
             has_body_shapes,
+            is_of_first_outfit: self.fitted.is_kept,
             layer: self.layer,
         })
     }
@@ -416,6 +463,7 @@ impl ShownItem {
     /// it. `geometry_id` must identify that geometry.
     fn painted(
         &self,
+        rig: &Arc<Rig>,
         geometry_id: GeometryId,
         new_surfaces: Option<&[SkinnedSurface]>,
     ) -> Arc<PaintedItem> {
@@ -433,6 +481,8 @@ impl ShownItem {
             PaintedItem {
                 opaque_hash: hash64(&opaque),
                 opaque,
+                sole_height: (Anatomy::of(rig).ok())
+                    .and_then(|body| tailor::sole_height(&body, &plan::skinned_surfaces(&meshes))),
                 bytes: plan::bytes(&meshes),
                 meshes,
             }
@@ -452,6 +502,7 @@ impl<'a> PreparedItem<'a> {
             None => tailoring::geometry_id(&item.fitted.key),
         };
         let painted = item.painted(
+            rig,
             geometry_id,
             tailored.as_ref().and_then(TailoredItem::unlayered),
         );
@@ -464,8 +515,30 @@ impl<'a> PreparedItem<'a> {
         }
     }
 
+    /// Returns its meshes as they lie among all of a look's `items`: hair is pressed under the hat.
+    pub fn meshes_among(&self, items: &[PreparedItem], wearer: &PreparedBody) -> Vec<MeshPlan> {
+        let rig = &wearer.dressed_rig;
+        let mut meshes = self.layered_meshes(rig);
+        if self.item.kind != Some(ItemKind::Hair) {
+            return meshes;
+        }
+
+        // The body's own hair and hat already lie as their maker meant.
+        let mut hat = Vec::new();
+        if !self.item.fitted.is_kept {
+            hat.clone_from(&wearer.kept_hat);
+        }
+        for other in items {
+            if other.item.kind == Some(ItemKind::Hat) && !other.item.fitted.is_kept {
+                hat.extend(plan::skinned_surfaces(&other.layered_meshes(rig)));
+            }
+        }
+        hat_hair::press(rig, &mut meshes, &hat);
+        meshes
+    }
+
     /// Returns its painted meshes, clear of the layers under it.
-    pub fn layered_meshes(&self) -> Vec<MeshPlan> {
+    fn layered_meshes(&self, rig: &Arc<Rig>) -> Vec<MeshPlan> {
         let layered = self
             .tailored
             .as_ref()
@@ -473,7 +546,7 @@ impl<'a> PreparedItem<'a> {
         match layered {
             Some(layered) => self
                 .item
-                .painted(layered.id, Some(&layered.surfaces))
+                .painted(rig, layered.id, Some(&layered.surfaces))
                 .meshes
                 .clone(),
             None => self.painted.meshes.clone(),
@@ -486,7 +559,8 @@ impl<'a> PreparedItem<'a> {
 
     /// Returns a problem if the tailor refused the item.
     fn tailoring_problem(&self) -> Option<Problem> {
-        let reason = self.tailored.as_ref()?.refusal()?;
+        let tailored = self.tailored.as_ref().filter(|_| !self.item.fitted.is_kept);
+        let reason = tailored?.refusal()?;
         Some(tailor::refusal(&self.item.fitted.settings.name, reason))
     }
 
@@ -544,6 +618,10 @@ impl<'a> PreparedItem<'a> {
 
     /// Returns which of the body's triangles it hides, if any.
     pub fn coverage_of_body(&self, rig: &Rig, morphed_rig: &Rig) -> Option<Coverage> {
+        // The maker of a first item has already left out whatever skin it should hide.
+        if self.item.fitted.is_kept {
+            return None;
+        }
         self.coverage(rig, morphed_rig.id, || body::skinned_surfaces(morphed_rig))
     }
 

@@ -28,6 +28,8 @@ pub(super) struct TailorRequest {
     pub source_body: Option<Source>,
     /// Whether it has any of the look's blend shapes, and so follows the body's by itself.
     pub has_body_shapes: bool,
+    /// Whether the wearer's own model comes with it. It is then only layered.
+    pub is_of_first_outfit: bool,
     /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
 }
@@ -115,22 +117,35 @@ fn apply_layers(items: &mut [Option<TailoredItem>]) {
 }
 
 fn tailor_one(body: &Arc<Rig>, shape: &BodyShape, request: TailorRequest) -> TailoredItem {
-    // An item with the look's blend shapes is morphed later, so it is tailored to the plain body.
+    // An item with the body's blend shapes is morphed later, so it is tailored to the plain body.
     let wearer = if request.has_body_shapes {
         body.clone()
     } else {
         tailor::morphed(body, shape)
     };
 
-    // An item that was made for this body is carried from the plain body to the morphed one.
-    // A source's `surfaces` are the item bound to its `rig`, or `None` if it does not go on those
-    // bones.
-    let source = request.source_body.or_else(|| {
-        (wearer.id != body.id).then(|| Source {
-            rig: body.clone(),
-            surfaces: Some(request.surfaces.clone()),
-        })
-    });
+    // An item is made round a body as its file shows it, default blend shapes included. One that was
+    // made for this body is carried from there to the look's blend shapes. A source's `surfaces` are
+    // the item bound to its `rig`, or `None` if it does not go on those bones.
+    let as_shown = |rig: &Arc<Rig>| {
+        if request.has_body_shapes {
+            rig.clone()
+        } else {
+            tailor::morphed(rig, &BodyShape::default())
+        }
+    };
+    let source = match &request.source_body {
+        Some(source) => Some(Source {
+            rig: as_shown(&source.rig),
+            surfaces: source.surfaces.clone(),
+        }),
+        None => Some(as_shown(body))
+            .filter(|rig| rig.id != wearer.id)
+            .map(|rig| Source {
+                rig,
+                surfaces: Some(request.surfaces.clone()),
+            }),
+    };
 
     let id = geometry_id((
         request.id,
@@ -138,7 +153,11 @@ fn tailor_one(body: &Arc<Rig>, shape: &BodyShape, request: TailorRequest) -> Tai
         source.as_ref().map(|source| source.rig.id),
     ));
     let garment = TAILORED.get_or_make(id, || {
-        Garment::tailor(&wearer, request.surfaces, source.as_ref())
+        if request.is_of_first_outfit {
+            Garment::of_first_outfit(&wearer, request.surfaces)
+        } else {
+            Garment::tailor(&wearer, request.surfaces, source.as_ref())
+        }
     });
     TailoredItem {
         id,

@@ -62,9 +62,8 @@ impl UnwornItem {
     fn new(item: &LoadedItem, may_lie_flat: bool) -> Result<Self, Problem> {
         let settings = &item.settings;
         let (mut meshes, fit) = fit::plan_with(&item.model, &settings.name, |rig| {
-            // The item's skeleton stands in for a wearer's. `settings.fit.meshes` names the meshes
-            // to take, and an empty list takes all.
-            Fit::plan_without_host(rig, &settings.name, &settings.fit.meshes).map(Arc::new)
+            // The item's skeleton stands in for a wearer's.
+            Fit::plan_without_host(rig, &settings.name, &settings.fit).map(Arc::new)
         })?;
         plan::mark_skin(&mut meshes, &settings.skin_materials)
             .map_err(|reason| item.bad_setting(reason))?;

@@ -36,7 +36,7 @@ pub struct Worn {
 
 /// Returns a problem if any of the host's nodes have left the scene. `part` is what the problem
 /// calls the model that is to be worn.
-pub(super) fn check_host(graph: &Graph, host: &Skeleton, part: &str) -> Result<(), Problem> {
+pub(crate) fn check_host(graph: &Graph, host: &Skeleton, part: &str) -> Result<(), Problem> {
     if !host.is_intact(graph) {
         let message = "some of its host's nodes are gone. Find the skeleton again.";
         return Err(Problem::new(ProblemKind::NoSkeleton, part, message));

@@ -20,6 +20,7 @@ use super::{
     play::{DEFAULT_FADE_SECONDS, Play},
     root_mover::RootMover,
     runner,
+    stages::Ground,
     standing::Standing,
 };
 use crate::{
@@ -548,6 +549,10 @@ impl ClipPlayer {
             playback.metrics.clone_from(&clip_set.metrics);
         }
         if !playback.is_empty() {
+            let ground = ground.map(|groups| Ground {
+                groups,
+                soles: clip_set.soles(tick.graph),
+            });
             runner::with_pipeline(
                 tick.graph,
                 tick.shared,

@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     import,
-    math::{self, Mat4},
+    math::{self, Mat4, Vec3},
     problem::Problem,
-    skeleton::{Skeleton, origin},
+    skeleton::{Skeleton, height, origin},
 };
 use dollworks_core::{
     animation::{BakedClip, ClipAnalysis, HumanoidMetrics, LocalPose, Motion, Pose},
@@ -174,6 +174,17 @@ impl ClipSet {
     /// `Armature|` that exporters put before a name. The error lists the names that there are.
     pub fn find(&self, name: &str) -> Result<Arc<BakedClip>, String> {
         self.with_clip(name, |_, clip| clip.baked(self.metrics.as_deref()))
+    }
+
+    /// How far the soles of its shoes raise the body, in the world.
+    pub fn soles(&self, graph: &Graph) -> Vec3 {
+        let lift = graph
+            .try_get_node(self.host.root())
+            .map_or(0.0, height::lift);
+        if lift == 0.0 {
+            return Vec3::zeros();
+        }
+        self.upright_to_world(graph).transform_vector(&Vec3::y()) * lift
     }
 
     /// Places the host's upright space in the world. Its origin is between the feet, with Y up and Z ahead.

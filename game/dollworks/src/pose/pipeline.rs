@@ -11,7 +11,7 @@ use super::{
     blend_shapes::{self, MovedShapes},
     missed_steps::{Feet, MissedSteps},
     scene_pose::{DisplacedBone, ScenePose, SourcePose},
-    stages::{Edit, PhysicsInput, StageInput},
+    stages::{Edit, Ground, PhysicsInput, StageInput},
 };
 use crate::{
     character::{Tick, Work, bones},
@@ -30,7 +30,7 @@ use dollworks_core::{
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
-    scene::{collider::BitMask, graph::Graph, node::Node},
+    scene::{graph::Graph, node::Node},
 };
 use std::sync::Arc;
 
@@ -171,8 +171,8 @@ impl Pipeline {
             && self.bones.displaced_bones.is_empty()
     }
 
-    /// Sets the clips of this tick. `ground` has the collision groups that the feet stand on.
-    pub fn set_playback(&mut self, playback: Playback, ground: Option<BitMask>) {
+    /// Sets the clips of this tick. `ground` is what the feet stand on.
+    pub fn set_playback(&mut self, playback: Playback, ground: Option<Ground>) {
         self.input.playback = Some(playback);
         self.input.ground = ground;
         self.has_new_input = true;

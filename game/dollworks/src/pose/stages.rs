@@ -3,7 +3,10 @@
 //! The stages start from the source pose, which is what the engine's animation or the game has put
 //! on the bones.
 
-use crate::{math::Mat4, ray};
+use crate::{
+    math::{Mat4, Vec3},
+    ray,
+};
 use dollworks_core::{
     animation::{LocalPose, Playback, PlaybackState, Pose},
     ragdoll::Reaction,
@@ -15,6 +18,15 @@ use fyrox::scene::{
 };
 use std::sync::Arc;
 
+/// What feet stand on.
+#[derive(Clone, Copy)]
+pub(crate) struct Ground {
+    /// The collision groups of its colliders.
+    pub groups: BitMask,
+    /// From it to the bare feet, through the soles of the shoes, in the world.
+    pub soles: Vec3,
+}
+
 /// A game's change to a pose. Its error is logged once.
 pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
 
@@ -23,8 +35,8 @@ pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
 pub(super) struct StageInput {
     /// The layers of clips to blend, and the input of foot IK.
     pub playback: Option<Playback>,
-    /// The collision groups that the playback's feet stand on.
-    pub ground: Option<BitMask>,
+    /// What the playback's feet stand on.
+    pub ground: Option<Ground>,
     /// The game's changes, in the order in which they are made.
     pub edits: Vec<Edit>,
     /// The reaction to hits, which is added on top.
@@ -68,15 +80,16 @@ impl StageInput {
         tick: u64,
     ) -> Vec<String> {
         if let Some(playback) = &self.playback {
-            let ground = self.ground.filter(|&ground| ground != BitMask::none());
-            let cast_ray = |origin, direction, length| {
-                ray::hit(
-                    graph,
-                    origin,
-                    direction,
-                    length,
-                    InteractionGroups::new(BitMask::all(), ground?),
-                )
+            let ground = self
+                .ground
+                .filter(|ground| ground.groups != BitMask::none());
+            // Foot IK places bare feet, so the ground seems higher by the soles.
+            let cast_ray = |origin: Vec3, direction, length| {
+                let Ground { groups, soles } = ground?;
+                let groups = InteractionGroups::new(BitMask::all(), groups);
+                let mut hit = ray::hit(graph, origin - soles, direction, length, groups)?;
+                hit.position += soles;
+                Some(hit)
             };
             playback.apply(pose, playback_state, &cast_ray, tick);
         }

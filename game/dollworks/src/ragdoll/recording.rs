@@ -6,6 +6,7 @@
 use super::{controller::RagdollController, messages::RagdollState};
 use crate::{
     character::{Tick, system},
+    equipment::FirstOutfitMap,
     math::{self, Mat4, Quat, Vec3},
     scripts, showroom,
     skeleton::{HumanoidMap, Skeleton, nodes},
@@ -148,7 +149,9 @@ fn copy_body(
         preserves_handles,
         &mut |_, node| !nodes::is_attached(node),
         &mut |_, node| {
-            scripts::silence_scripts(node, |script| script.cast::<HumanoidMap>().is_some())
+            scripts::silence_scripts(node, |script| {
+                script.cast::<HumanoidMap>().is_some() || script.cast::<FirstOutfitMap>().is_some()
+            })
         },
         &mut |_, _, _| {},
     )

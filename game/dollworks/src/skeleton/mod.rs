@@ -5,6 +5,7 @@
 //! [`wear`] or [`SharedSkeleton`] (apply it to the scene). [`BoneAttachment`] holds a rigid object
 //! on one bone, and [`ClipPlayer`] plays clips on the bones.
 
+pub(crate) mod appearance;
 mod attachment;
 pub(crate) mod height;
 mod humanoid_map;

@@ -4,16 +4,17 @@
 //! a "bone", the root (bone 0) and the meshes too. Its `kind` tells the true joints from the rest.
 //! Every surface becomes a "skin". A "role" is a humanoid's name for a bone, such as Head.
 
-use super::origin;
+use super::{appearance, origin};
 use crate::{
     geometry, import,
     math::{self, Mat4, Vec3},
 };
 use dollworks_core::rig::{
-    Bone, BoneKind, Constraint, Joint, Rig, RoleBone, Skin, bind_pose::rigid_joint, names,
+    Bone, BoneKind, Constraint, Correction, Joint, Rig, RoleBone, Skin, bind_pose::rigid_joint,
+    names,
 };
 use fyrox::{
-    core::pool::Handle,
+    core::{pool::Handle, variable::InheritableVariable},
     fxhash::FxHashMap,
     graph::SceneGraph,
     scene::{graph::Graph, mesh::Mesh, node::Node, pivot::Pivot},
@@ -62,7 +63,27 @@ pub(super) fn read_rig(
     let indices: BoneIndices = nodes.iter().copied().zip(0..).collect();
     let mut bones = read_bones(graph, nodes, &indices);
     let skins = read_skins(graph, nodes, &indices, &mut bones);
-    Rig::shared(bones, skins, roles)
+    let read_appearances = |skins: &[Skin]| {
+        let read = |skin: &Skin| appearance::read(&graph[nodes[skin.mesh_node]], skin);
+        skins.iter().map(read).collect()
+    };
+    let corrections = outfit_corrections(graph, nodes);
+    Rig::shared(bones, skins, roles, corrections, read_appearances)
+}
+
+/// The corrections to a model's first outfit, which a script in or above the model provides as a
+/// component.
+fn outfit_corrections<'a>(graph: &'a Graph, nodes: &[Handle<Node>]) -> &'a [Correction] {
+    let above = nodes
+        .iter()
+        .take(1)
+        .flat_map(|&root| math::ancestors(graph, root));
+    above
+        .chain(nodes.iter().copied())
+        .find_map(|node| {
+            graph[node].try_get_script_component::<InheritableVariable<Vec<Correction>>>()
+        })
+        .map_or(&[], |corrections| corrections.as_slice())
 }
 
 /// Makes one bone for each node, with its rest transform in the space of the model's root.
@@ -135,7 +156,7 @@ fn read_skins(
             continue;
         };
 
-        for surface in mesh.surfaces() {
+        for (index_in_mesh, surface) in mesh.surfaces().iter().enumerate() {
             let mut joints = read_joints(graph, surface.bones(), indices).unwrap_or_default();
             // A surface with no bones is rigid. It is bound whole to the nearest joint above it.
             let rigid = joints.is_empty();
@@ -149,6 +170,7 @@ fn read_skins(
             }
             skins.push(Skin {
                 mesh_node: index,
+                index_in_mesh,
                 geometry: geometry::as_shared(surface.data_ref()),
                 has_no_skin_weights: rigid,
                 joints,

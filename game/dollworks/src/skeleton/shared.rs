@@ -312,9 +312,10 @@ impl PartState {
 
         let mut remaining_surfaces = surfaces.into_iter();
         for &mesh in &self.meshes {
+            let indices = 0..graph[mesh].as_mesh().surfaces().len();
             let plan = MeshPlan {
                 chains: vec![chains.clone()],
-                ..MeshPlan::from_mesh(graph[mesh].as_mesh(), &mut remaining_surfaces)
+                ..MeshPlan::from_mesh(graph[mesh].as_mesh(), indices.zip(&mut remaining_surfaces))
             };
             self.binding.add_item_bones(graph, host, &plan, &tag);
             self.binding.bind(graph, host, mesh, &plan, &tag);

@@ -77,6 +77,35 @@ impl Geometry {
         self.vertices.len() as u32 - 1
     }
 
+    /// Keeps the triangles for whose index `keep` is true, and nothing of the others' vertices.
+    /// `target_count` is the number of its morph targets, which go if none moves what is left.
+    pub fn with_only(mut self, keep: impl Fn(usize) -> bool, target_count: usize) -> Self {
+        let mut indices = 0..;
+        self.triangles.retain(|_| indices.next().is_some_and(&keep));
+        let mut is_used = vec![false; self.vertices.len()];
+        for &corner in self.triangles.as_flattened() {
+            is_used[corner as usize] = true;
+        }
+
+        let moves_used_vertex = |target: usize| {
+            let mut offsets = self.shape_offsets(target).into_iter().zip(&is_used);
+            offsets.any(|([position, ..], &is_used)| is_used && position != Vec3::zeros())
+        };
+        if !(0..target_count).any(moves_used_vertex) {
+            self.morph_targets = None;
+            return self.without_loose_vertices();
+        }
+
+        // Morph targets go by vertex index, so each unused vertex stays, as a copy of a used one.
+        let stand_in = self.vertices[self.triangles[0][0] as usize];
+        for (vertex, is_used) in self.vertices.iter_mut().zip(is_used) {
+            if !is_used {
+                *vertex = stand_in;
+            }
+        }
+        self
+    }
+
     /// Drops the vertices that no triangle uses, and renumbers the rest. Geometry with morph
     /// targets is returned unchanged, since those go by vertex index.
     pub fn without_loose_vertices(self) -> Self {
@@ -120,6 +149,24 @@ pub fn pieces(vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<Vec<usize>> {
     }
     pieces.retain(|piece| !piece.is_empty());
     pieces
+}
+
+/// Returns the indices of the triangles of each connected component of a mesh.
+pub fn triangle_pieces(vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<Vec<usize>> {
+    let vertex_sets = pieces(vertex_count, triangles);
+    let mut set_of_vertex = vec![0; vertex_count];
+    for (set, vertices) in vertex_sets.iter().enumerate() {
+        for &vertex in vertices {
+            set_of_vertex[vertex] = set;
+        }
+    }
+
+    let mut triangle_sets = vec![Vec::new(); vertex_sets.len()];
+    for (index, triangle) in triangles.iter().enumerate() {
+        triangle_sets[set_of_vertex[triangle[0] as usize]].push(index);
+    }
+    triangle_sets.retain(|set| !set.is_empty());
+    triangle_sets
 }
 
 /// Returns the root of a vertex's union-find tree. It halves the path as it goes, so that later

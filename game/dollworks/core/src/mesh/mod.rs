@@ -8,6 +8,6 @@ pub mod skinning;
 #[cfg(test)]
 mod tests;
 
-pub use geometry::{Extra, Geometry, MorphOffsets, MorphTargets, Vertex, pieces};
+pub use geometry::{Extra, Geometry, MorphOffsets, MorphTargets, Vertex, pieces, triangle_pieces};
 pub use shared::{GeometryStore, SharedGeometry};
 pub use skinning::{MAX_BONES, influences, strongest_joint};

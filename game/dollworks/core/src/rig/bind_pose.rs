@@ -6,26 +6,14 @@
 //! joint is the bone that it hangs on.
 
 use super::bones::{Bone, BoneKind, Joint, Rig, Skin};
-use crate::{
-    math::{self, Mat4},
-    mesh::influences,
-};
+use crate::math::{self, Mat4};
 use std::cmp::Reverse;
 
 /// Fills in [`Joint::total_skin_weight`], [`Bone::weight`] and [`Bone::carries`] from the vertices.
 pub(super) fn sum_skin_weights(rig: &mut Rig) {
     let has_skinned_mesh = rig.skins.iter().any(|skin| !skin.has_no_skin_weights);
     for skin in &mut rig.skins {
-        let vertices = skin.geometry.read().vertices;
-        if skin.has_no_skin_weights {
-            skin.joints[0].total_skin_weight = vertices.len() as f32;
-        } else {
-            for (joint_index, weight) in vertices.iter().flat_map(influences) {
-                if let Some(joint) = skin.joints.get_mut(joint_index) {
-                    joint.total_skin_weight += weight;
-                }
-            }
-        }
+        skin.sum_weights();
 
         // Beside a skinned mesh, a rigid one is mostly a thing that is held or worn.
         let is_body = !skin.has_no_skin_weights || !has_skinned_mesh;

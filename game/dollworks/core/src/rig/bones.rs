@@ -5,8 +5,10 @@
 //! `LeftHand`.
 
 use super::{
+    appearance::Appearance,
     bind_pose,
     constraint::{self, BoneConstraint, Constraint},
+    first_outfit::{Correction, FirstOutfit},
     humanoid::{Humanoid, RoleBone},
     names,
     role::Role,
@@ -15,7 +17,7 @@ use super::{
 use crate::{
     cache::Cache,
     math::{self, Mat4, Quat, Vec3},
-    mesh::{Geometry, SharedGeometry, strongest_joint},
+    mesh::{Geometry, SharedGeometry, influences, strongest_joint},
     problem::listed,
 };
 use std::{
@@ -92,9 +94,12 @@ impl Bone {
 }
 
 /// One surface of a mesh. A rigid one counts as skinned to the bone that it hangs on.
+#[derive(Clone)]
 pub struct Skin {
     /// The mesh's node, as an index into [`Rig::bones`].
     pub mesh_node: usize,
+    /// Which of that mesh's surfaces it is.
+    pub index_in_mesh: usize,
     /// The vertices and triangles.
     pub geometry: SharedGeometry,
     /// Whether the file gives it no skin weights. It then has exactly one joint.
@@ -104,6 +109,19 @@ pub struct Skin {
 }
 
 impl Skin {
+    /// A skinned surface that is in none of the model's meshes. Its mesh node is the root.
+    pub(crate) fn skinned(geometry: SharedGeometry, joints: Vec<Joint>) -> Self {
+        let mut skin = Self {
+            mesh_node: 0,
+            index_in_mesh: 0,
+            geometry,
+            has_no_skin_weights: false,
+            joints,
+        };
+        skin.sum_weights();
+        skin
+    }
+
     /// The bone that moves all of it, if one does.
     pub fn sole_bone(&self) -> Option<usize> {
         let mut used = self
@@ -112,6 +130,52 @@ impl Skin {
             .filter(|joint| self.has_no_skin_weights || joint.total_skin_weight > 0.0);
         let first = used.next()?;
         used.next().is_none().then_some(first.bone)
+    }
+
+    /// A copy with only the triangles for whose index `keep` is true.
+    pub fn with_only(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let geometry = self.geometry.read();
+        if (0..geometry.triangles.len()).all(&keep) {
+            return self.clone();
+        }
+        let geometry = geometry.with_only(keep, self.geometry.shape_names().len());
+        let mut skin = Self {
+            geometry: self.geometry.store_alike(geometry),
+            ..self.clone()
+        };
+        skin.sum_weights();
+        skin
+    }
+
+    /// Its geometry with skin weights. Those of a rigid surface are all on its one joint.
+    pub fn skinned_geometry(&self) -> SharedGeometry {
+        if !self.has_no_skin_weights {
+            return self.geometry.clone();
+        }
+        let mut geometry = self.geometry.read();
+        for vertex in &mut geometry.vertices {
+            vertex.bone_indices = [0; 4];
+            vertex.bone_weights = [1.0, 0.0, 0.0, 0.0];
+        }
+        // `store_alike` puts the new geometry in the same kind of storage as the old.
+        self.geometry.store_alike(geometry)
+    }
+
+    /// Sets [`Joint::total_skin_weight`] from the vertices.
+    pub(super) fn sum_weights(&mut self) {
+        let vertices = self.geometry.read().vertices;
+        if self.has_no_skin_weights {
+            self.joints[0].total_skin_weight = vertices.len() as f32;
+            return;
+        }
+        for joint in &mut self.joints {
+            joint.total_skin_weight = 0.0;
+        }
+        for (joint, weight) in vertices.iter().flat_map(influences) {
+            if let Some(joint) = self.joints.get_mut(joint) {
+                joint.total_skin_weight += weight;
+            }
+        }
     }
 
     /// Its geometry, bound to the bones of the rig that it belongs to.
@@ -196,6 +260,12 @@ pub struct Rig {
     pub humanoid: Humanoid,
     /// The surfaces of all its meshes. Those of one mesh follow each other.
     pub skins: Vec<Skin>,
+    /// How each of `skins` looks in the file. It is empty unless the rig is a humanoid's.
+    pub appearances: Arc<[Appearance]>,
+    /// What a designer has said about the pieces of its first outfit.
+    pub outfit_corrections: Vec<Correction>,
+    /// The result of [`Rig::first_outfit()`], once it has been asked for.
+    first_outfit: OnceLock<FirstOutfit>,
     /// The constraints of its bones, in the order in which to apply them.
     pub constraints: Vec<BoneConstraint>,
     /// The key for caches, which is equal for equal rigs.
@@ -244,7 +314,7 @@ impl From<FindBoneError> for String {
 }
 
 /// A hash of what a rig is made from, which serves as [`Rig::id`].
-fn rig_id(bones: &[Bone], skins: &[Skin], roles: &[RoleBone]) -> u64 {
+fn rig_id(bones: &[Bone], skins: &[Skin], roles: &[RoleBone], corrections: &[Correction]) -> u64 {
     let mut hasher = std::hash::DefaultHasher::new();
     for bone in bones {
         let rest_bits = bone.rest.map(f32::to_bits);
@@ -265,7 +335,7 @@ fn rig_id(bones: &[Bone], skins: &[Skin], roles: &[RoleBone]) -> u64 {
             joint.bone.hash(&mut hasher);
         }
     }
-    roles.hash(&mut hasher);
+    (roles, corrections).hash(&mut hasher);
     hasher.finish()
 }
 
@@ -274,17 +344,20 @@ impl Rig {
     ///
     /// The first bone is the model's root. `roles` has the roles that are set by hand, and is
     /// `None` for a model that is not a character. It fails if one of them names no bone.
+    /// `read_appearances` gives the [`Appearance`] of each skin, and is called only for a new humanoid.
     pub fn shared(
         mut bones: Vec<Bone>,
         mut skins: Vec<Skin>,
         roles: Option<&[RoleBone]>,
+        outfit_corrections: &[Correction],
+        read_appearances: impl FnOnce(&[Skin]) -> Vec<Appearance>,
     ) -> Result<Arc<Self>, String> {
         // A character of rigid pieces, such as a robot, has its mesh nodes for a skeleton.
         if roles.is_some() {
             bind_pose::promote_pieces_to_joints(&mut bones, &mut skins);
         }
         let roles = roles.unwrap_or_default();
-        let id = rig_id(&bones, &skins, roles);
+        let id = rig_id(&bones, &skins, roles, outfit_corrections);
 
         RIGS.get(id, || {
             for bone in &mut bones {
@@ -295,6 +368,9 @@ impl Rig {
                 humanoid: Humanoid::default(),
                 constraints: Vec::new(),
                 skins,
+                appearances: Arc::default(),
+                outfit_corrections: outfit_corrections.into(),
+                first_outfit: OnceLock::new(),
                 id,
                 reach: OnceLock::new(),
                 reported: Once::new(),
@@ -303,27 +379,32 @@ impl Rig {
             bind_pose::find_bind_pose(&mut rig);
             rig.humanoid = Humanoid::find(&rig, roles)?;
             rig.constraints = constraint::in_order(&rig);
+            if rig.humanoid.is_complete() {
+                rig.appearances = read_appearances(&rig.skins).into();
+            }
             Ok(rig)
         })
     }
 
-    /// The same bones with other geometry, which `reshape` makes from each surface's. No other rig
-    /// may have the new `id`.
-    pub fn with_skins(&self, id: u64, reshape: impl Fn(&SharedGeometry) -> SharedGeometry) -> Self {
-        let reshaped = |skin: &Skin| Skin {
-            geometry: reshape(&skin.geometry),
-            joints: skin.joints.clone(),
-            ..*skin
-        };
+    /// The same bones with other surfaces, and no first outfit. No other rig may have the new `id`.
+    pub fn with_skins(&self, id: u64, skins: Vec<Skin>) -> Self {
         Self {
             bones: self.bones.clone(),
             humanoid: self.humanoid.clone(),
             constraints: self.constraints.clone(),
-            skins: self.skins.iter().map(reshaped).collect(),
+            skins,
+            appearances: self.appearances.clone(),
+            outfit_corrections: Vec::new(),
+            first_outfit: FirstOutfit::default().into(),
             id,
             reach: OnceLock::new(),
             reported: Once::new(),
         }
+    }
+
+    /// The hair, clothes and props that the model comes with. They are found on the first call.
+    pub fn first_outfit(&self) -> &FirstOutfit {
+        self.first_outfit.get_or_init(|| FirstOutfit::find(self))
     }
 
     /// A bone, its parent, and so on.
@@ -609,6 +690,15 @@ impl Rig {
             .map(|skin| skin.geometry.shape_names())
             .find(|shape_names| !shape_names.is_empty())
             .unwrap_or_default()
+    }
+
+    /// Whether its file gives the blend shape of this name a weight.
+    pub fn has_default_shape(&self, name: &str) -> bool {
+        let mut shapes = self
+            .appearances
+            .iter()
+            .flat_map(|appearance| &appearance.default_shapes);
+        shapes.any(|shape| names::key(&shape.name) == names::key(name))
     }
 
     /// The length, in the model's units, that is to this body what a metre is to a human's.

@@ -20,7 +20,6 @@ use super::{
 use crate::{
     cache::Cache,
     math::{self, Mat4, Quat, Vec3},
-    mesh::SharedGeometry,
     problem::{Problem, ProblemKind, listed},
 };
 use std::{
@@ -36,6 +35,8 @@ pub struct FitOptions {
     pub renames: Vec<BoneRename>,
     /// The names of the meshes to take. Empty takes all.
     pub meshes: Vec<String>,
+    /// The name of an item of the model's first outfit, to take in place of `meshes`.
+    pub first_item: String,
     /// The bone, by name or role, that holds a model with no skin.
     pub bone: String,
 }
@@ -71,6 +72,21 @@ pub struct FittedMesh {
     pub node: usize,
     /// Each surface's skinned geometry, and its joint bindings in the order of the part's skin.
     pub surfaces: Vec<SkinnedSurface>,
+    /// Which of the mesh's surfaces each of those is.
+    pub surface_indices: Vec<usize>,
+}
+
+impl FitOptions {
+    /// The surfaces of a part that these options take. The error lists the choices.
+    fn pick<'a>(&self, part: &'a Rig) -> Result<Vec<&'a Skin>, String> {
+        if self.first_item.is_empty() {
+            return pick(part, &self.meshes);
+        }
+        let outfit = part.first_outfit();
+        let index = outfit.index_of(&self.first_item);
+        let index = index.ok_or_else(|| outfit.missing_item_message(&self.first_item))?;
+        Ok(outfit.items[index].skins(part).iter().collect())
+    }
 }
 
 /// A part is refused if more than this fraction of its skin weight has no bone to follow.
@@ -111,9 +127,10 @@ impl Fit {
     pub fn plan_without_host(
         part: &Arc<Rig>,
         name: &str,
-        meshes: &[String],
+        options: &FitOptions,
     ) -> Result<Self, Problem> {
-        let skins = pick(part, meshes)
+        let skins = options
+            .pick(part)
             .map_err(|reason| Problem::new(ProblemKind::BadSetting, name, reason))?;
         let unmoved = |host_bone| Placement {
             host_bone,
@@ -121,13 +138,13 @@ impl Fit {
             part_to_host: Mat4::identity(),
         };
         let placements: Vec<_> = (0..part.bones.len()).map(unmoved).collect();
-        let matching = None;
+        let hangs = vec![false; part.bones.len()];
         Ok(Self::from_placements(
             part,
             part,
             &skins,
             &placements,
-            matching,
+            &hangs,
         ))
     }
 
@@ -138,8 +155,9 @@ impl Fit {
         options: &FitOptions,
         hold: &Hold,
     ) -> Result<Self, (ProblemKind, String)> {
-        let skins =
-            pick(part, &options.meshes).map_err(|reason| (ProblemKind::BadSetting, reason))?;
+        let skins = options
+            .pick(part)
+            .map_err(|reason| (ProblemKind::BadSetting, reason))?;
         let holding_bone = holding_bone(host, part, &skins, &options.bone).map_err(|reason| {
             let message = format!("the Bone of its slot is wrong: {reason}");
             (ProblemKind::BadSetting, message)
@@ -163,7 +181,11 @@ impl Fit {
         let alignment = align::align(host, part, &matching);
         let placements = place_all_bones(host, part, &skins, &alignment.bones)
             .map_err(|reason| (ProblemKind::BonesDoNotMatch, reason))?;
-        let fit = Self::from_placements(host, part, &skins, &placements, Some(&matching));
+        let is_matched = |bone: usize| matching.bones[bone].is_some();
+        let is_forced_to_hang = |_: usize| false;
+        let body_part = |bone: usize| host.nearest_role(placements[bone].host_bone);
+        let hangs = hanging::hanging(part, &skins, is_matched, is_forced_to_hang, body_part);
+        let fit = Self::from_placements(host, part, &skins, &placements, &hangs);
         Ok(Self {
             matching,
             scale: alignment.scale,
@@ -179,8 +201,15 @@ impl Fit {
             part_to_host: held.item_to_host,
         };
         let placements = vec![placement; part.bones.len()];
-        let matching = None;
-        let fit = Self::from_placements(host, part, skins, &placements, matching);
+        // A weapon keeps the bones that bend it, so that its clips and its springs can move them.
+        let has_own_bones = hold::item_bone(part, skins).is_none()
+            && skins.iter().any(|skin| !skin.has_no_skin_weights);
+        let hangs = hanging::hanging(part, skins, |_| false, |_| has_own_bones, |_| None);
+        let hangs: Vec<bool> = hangs
+            .into_iter()
+            .map(|hangs| hangs && has_own_bones)
+            .collect();
+        let fit = Self::from_placements(host, part, skins, &placements, &hangs);
         Self {
             scale: math::scale(&placement.part_to_host),
             is_skinned: false,
@@ -191,42 +220,38 @@ impl Fit {
 
     /// Binds `skins` to the host, given a placement for each of the part's bones.
     ///
-    /// `matching` only decides which bones are kept. The result has no matches and a scale of 1,
+    /// `hangs` tells which of them are kept as bones. The result has no matches and a scale of 1,
     /// for the caller to replace.
     fn from_placements(
         host: &Rig,
         part: &Arc<Rig>,
         skins: &[&Skin],
         placements: &[Placement],
-        matching: Option<&Matching>,
+        hangs: &[bool],
     ) -> Self {
-        let item_bones = match matching {
-            Some(matching) => kept_bone_ids(host, part, skins, placements, matching),
-            None => vec![0; part.bones.len()],
-        };
+        let item_bones = kept_bone_ids(part, skins, hangs);
 
         let mut meshes: Vec<FittedMesh> = Vec::new();
         for skin in skins {
-            let data = if skin.has_no_skin_weights {
-                skinned_to_first_joint(&skin.geometry)
-            } else {
-                skin.geometry.clone()
-            };
             let bindings = skin.joints.iter().map(|joint| {
                 let placement = &placements[joint.bone];
                 bind_to_host(host, part, joint, placement, item_bones[joint.bone])
             });
             let surface = SkinnedSurface {
-                geometry: data,
+                geometry: skin.skinned_geometry(),
                 joint_bindings: bindings.collect(),
             };
 
             // The surfaces of one mesh follow each other.
             match meshes.last_mut() {
-                Some(mesh) if mesh.node == skin.mesh_node => mesh.surfaces.push(surface),
+                Some(mesh) if mesh.node == skin.mesh_node => {
+                    mesh.surfaces.push(surface);
+                    mesh.surface_indices.push(skin.index_in_mesh);
+                }
                 _ => meshes.push(FittedMesh {
                     node: skin.mesh_node,
                     surfaces: vec![surface],
+                    surface_indices: vec![skin.index_in_mesh],
                 }),
             }
         }
@@ -302,18 +327,7 @@ fn bind_to_host(
 ///
 /// The id is a hash of the part, its chosen meshes and the bone, so that the kept bones of
 /// different items on one host can be told apart.
-fn kept_bone_ids(
-    host: &Rig,
-    part: &Rig,
-    skins: &[&Skin],
-    placements: &[Placement],
-    matching: &Matching,
-) -> Vec<u32> {
-    let is_matched = |bone: usize| matching.bones[bone].is_some();
-    let is_forced_to_hang = |_: usize| false;
-    let body_part = |bone: usize| host.nearest_role(placements[bone].host_bone);
-    let hangs = hanging::hanging(part, skins, is_matched, is_forced_to_hang, body_part);
-
+fn kept_bone_ids(part: &Rig, skins: &[&Skin], hangs: &[bool]) -> Vec<u32> {
     let meshes: Vec<usize> = skins.iter().map(|skin| skin.mesh_node).collect();
     let id = |bone: usize| {
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((part.id, &meshes, bone));
@@ -348,22 +362,20 @@ fn holding_bone(
     }
 
     // Some files skin a weapon to the hand, so that counts as rigid too.
-    if is_rigid || source_role.is_some_and(Role::is_hand) {
+    // A gun may have bones of its own, none of which is a part of the body.
+    let is_on_no_body_part = part.joints().all(|bone| part.humanoid.role(bone).is_none());
+    let is_for_hand = || {
+        let role = host
+            .find(bone_name)
+            .ok()
+            .and_then(|bone| host.humanoid.role(bone));
+        role.is_some_and(Role::is_hand)
+    };
+    if is_rigid || source_role.is_some_and(Role::is_hand) || (is_on_no_body_part && is_for_hand()) {
         Ok(Some(host.find(bone_name)?))
     } else {
         Ok(None)
     }
-}
-
-/// A copy of rigid geometry in which every vertex has all its weight on the first joint.
-fn skinned_to_first_joint(data: &SharedGeometry) -> SharedGeometry {
-    let mut geometry = data.read();
-    for vertex in &mut geometry.vertices {
-        vertex.bone_indices = [0; 4];
-        vertex.bone_weights = [1.0, 0.0, 0.0, 0.0];
-    }
-    // `store_alike` puts the new geometry in the same kind of storage as the old.
-    data.store_alike(geometry)
 }
 
 /// The surfaces of the meshes that `wanted` names, or all of the part's if it is empty. It fails

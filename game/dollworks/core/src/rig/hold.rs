@@ -69,6 +69,8 @@ pub struct Held {
     pub in_hand: Option<Arc<InHand>>,
     /// Whether it has been put away on the back or the hip.
     pub is_put_away: bool,
+    /// Whether it is on the head and reaches over the top of it, as glasses do not.
+    pub is_hat: bool,
 }
 
 /// An item on a socket, before its offset.
@@ -199,6 +201,7 @@ impl Hold {
             replaced_host_meshes: displaced.map(|skin| skin.mesh_node).collect(),
             in_hand: None,
             is_put_away: false,
+            is_hat: is_hat(&placed_triangles),
         };
 
         if let Some((grip, seat)) = grip.zip(on_socket) {
@@ -424,8 +427,13 @@ impl Hold {
 /// character's, each of the skins is moved by a single bone, and that one is not the root.
 pub fn item_bone(part: &Rig, skins: &[&Skin]) -> Option<usize> {
     let bone = skins.first()?.sole_bone().filter(|&bone| bone != 0)?;
-    let is_character =
-        part.humanoid.is_complete() || part.skins.iter().any(|skin| !skin.has_no_skin_weights);
+    // A weapon with bones of its own has no skinned mesh but itself.
+    let is_skinned = |skin: &Skin| !skin.has_no_skin_weights;
+    let is_character = (part.nearest_role(bone).is_some()
+        && skins.iter().any(|skin| is_skinned(skin)))
+        || part.humanoid.is_complete()
+        || part.skins.iter().filter(|skin| is_skinned(skin)).count()
+            > skins.iter().filter(|skin| is_skinned(skin)).count();
     (is_character && skins.iter().all(|skin| skin.sole_bone().is_some())).then_some(bone)
 }
 

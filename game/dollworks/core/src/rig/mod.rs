@@ -6,10 +6,12 @@
 //! The "part" is a model that is worn or held, and the "host" is the character that wears it.
 
 pub mod align;
+mod appearance;
 pub mod bind_pose;
 mod bones;
 mod constraint;
 pub mod face;
+pub mod first_outfit;
 mod fist;
 mod fit;
 pub mod hanging;
@@ -25,6 +27,7 @@ pub mod names;
 mod offset;
 pub mod role;
 mod skinned_surface;
+mod skull;
 mod sockets;
 mod stance;
 pub mod surface;
@@ -32,10 +35,12 @@ pub mod surface;
 mod tests;
 mod weapon;
 
+pub use appearance::{Albedo, Appearance, DefaultShape};
 pub use bones::{Bone, BoneKind, FindBoneError, Joint, JointBinding, Rig, Skin};
 pub(crate) use constraint::ConstraintKind;
 pub use constraint::{BoneConstraint, Constraint};
 pub use face::{FaceRig, ShapeWeight};
+pub use first_outfit::{Correction, FirstItem, FirstOutfit, ItemKind};
 pub use fit::{Fit, FitOptions, FittedMesh, pick};
 pub use hold::{Held, Hold};
 pub use humanoid::{Humanoid, RoleBone};
@@ -44,4 +49,5 @@ pub use matching::{BoneRename, MatchKind, Matching};
 pub use offset::{Offset, Origin};
 pub use role::Role;
 pub use skinned_surface::SkinnedSurface;
+pub(crate) use sockets::Sockets;
 pub use weapon::{Holster, SecondGrip, StrikingCapsule};

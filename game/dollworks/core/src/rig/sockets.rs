@@ -11,6 +11,7 @@ use super::{
     bones::Rig,
     matching::fingers,
     role::Role::{self, *},
+    skull,
 };
 use crate::{
     cache::Cache,
@@ -127,7 +128,7 @@ impl Sockets {
             let role = humanoid.role(bone)?;
             let joint = rig.bind_position(bone);
             match role {
-                Head => measure_crown(rig, head, stance, &skin),
+                Head => measure_crown(rig, head, stance),
                 LeftHand | RightHand => measure_grip(rig, role, stance, &skin),
                 Hips | Spine | Chest | Neck => Some(Socket::new(joint, stance)),
                 _ => {
@@ -172,9 +173,7 @@ impl Span {
 }
 
 /// The socket of a head: a box from the chin to the top, as wide and as deep as the skull.
-///
-/// `skin` has each vertex of the body with the bone that moves it most.
-fn measure_crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -> Option<Socket> {
+fn measure_crown(rig: &Rig, head: usize, stance: Quat) -> Option<Socket> {
     /// How far the chin can be below the head's joint, as a fraction of the height of the head
     /// above that joint. A beard or long hair hangs further.
     const MAX_CHIN_DROP: f32 = 0.5;
@@ -190,7 +189,7 @@ fn measure_crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -
     const FULLNESS_PERCENTILE: f32 = 0.95;
 
     let joint = stance.inverse() * rig.bind_position(head);
-    let points = upright_head_points(rig, head, stance, skin);
+    let points = skull::points(rig, head, stance);
 
     let top = Span::of(points.iter().map(|point| point.y))?.max;
     let face = points.iter().filter(|point| point.z > joint.z);
@@ -228,24 +227,6 @@ fn measure_crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -
         half_extents,
         skull_corner_factor: fullness,
     })
-}
-
-/// The vertices of the head, rotated so that X is to the body's left, Y is up and Z is ahead.
-fn upright_head_points(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -> Vec<Vec3> {
-    // A child of the head, such as a jaw, is part of it. The end of a braid is not.
-    let is_head = |bone: usize| bone == head || rig.bones[bone].parent == Some(head);
-    let head_has_skin = skin.iter().any(|&(bone, _)| is_head(bone));
-    let joint = stance.inverse() * rig.bind_position(head);
-
-    let mut points = Vec::new();
-    for &(bone, position) in skin {
-        let point = stance.inverse() * position;
-        // Some rigs give the head's skin to the neck. Then take what is above the head's joint.
-        if is_head(bone) || (!head_has_skin && point.y > joint.y && rig.is_under(head, bone)) {
-            points.push(point);
-        }
-    }
-    points
 }
 
 /// The socket of the hand that has `role`: where the middle of a handle lies in its fist.

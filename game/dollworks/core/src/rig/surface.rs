@@ -12,11 +12,11 @@ use crate::{
 };
 
 /// A corner of a triangle.
-struct Corner {
+pub(super) struct Corner {
     /// The bone that moves the vertex most.
-    bone: usize,
+    pub bone: usize,
     /// In the bind pose, in model space.
-    position: Vec3,
+    pub position: Vec3,
 }
 
 /// About `count` points in the bind pose, in model space, each with the bone that moves it most.
@@ -85,7 +85,7 @@ fn barycentric_sample(index: usize) -> Vec3 {
 }
 
 /// The triangles of a skin in the bind pose, without those that name a missing vertex or joint.
-fn bind_triangles(rig: &Rig, skin: &Skin) -> Vec<[Corner; 3]> {
+pub(super) fn bind_triangles(rig: &Rig, skin: &Skin) -> Vec<[Corner; 3]> {
     let Geometry {
         vertices,
         triangles,

@@ -61,6 +61,7 @@ pub fn of_body(
             attach: &attach,
             scale: 1.0,
             vrm,
+            is_held: false,
         };
 
         let mut chains = find_chains(rig, model);

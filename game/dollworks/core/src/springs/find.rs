@@ -63,6 +63,8 @@ pub struct Model<'a> {
     pub scale: f32,
     /// The springs that the model's VRM file declares, if it has any.
     pub vrm: Option<Vrm>,
+    /// Whether it is held in a hand. The bones of a weapon swing only if its settings ask for that.
+    pub is_held: bool,
 }
 
 impl Model<'_> {
@@ -109,7 +111,7 @@ pub fn find_chains(host: &Rig, model: Model) -> Chains {
     measure_bones(&mut chains, &model, &survey);
     enforce_limits(host, &mut chains);
     sheets::link(host, &mut chains, &survey.joined);
-    let swings_unasked = model.vrm.is_none();
+    let swings_unasked = model.vrm.is_none() && !model.is_held;
     choose_presets(host, &mut chains, swings_unasked);
     if let Some(vrm) = &model.vrm {
         apply_vrm(&mut chains, vrm, &model, &chain_indices);

@@ -60,6 +60,7 @@ pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Cha
         attach: &attach,
         scale: fit.scale,
         vrm,
+        is_held: fit.held.is_some(),
     };
     find_chains(host, model)
 }

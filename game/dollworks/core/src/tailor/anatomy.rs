@@ -153,18 +153,6 @@ impl Anatomy {
     pub fn is_in_head(&self, bone: usize) -> bool {
         self.bone_parts[bone] == BodyPart::Head
     }
-
-    /// Tells whether a point is on the face or a hand, where skin is most often bare. The point is
-    /// in the model's space and the bind pose, and `bone` moves it.
-    pub fn is_often_bare(&self, bone: usize, point: Vec3) -> bool {
-        let from_head =
-            math::point(&self.model_to_form, point) - self.part_axes[BodyPart::Head].start;
-        match self.bone_parts[bone].kind() {
-            PartKind::Head => from_head.z > 0.0 && from_head.y < self.part_radii[BodyPart::Head],
-            PartKind::Hand => true,
-            _ => false,
-        }
-    }
 }
 
 /// Returns the transform that stands the body upright, puts the floor under its hips at the origin,

@@ -10,6 +10,7 @@ use super::{
     barycentric::{BarycentricPoint, face_normal},
     body_part::{BodyPart, PartWeights, PerPart},
     mesh_query::MeshQuery,
+    orientation::outward_triangles,
     point_cloud::{CloudPoint, PointCloud},
     skin_weights::SkinWeights,
     test_pose::TestPose,
@@ -87,10 +88,14 @@ impl DressForm {
     fn new(body: Arc<Anatomy>) -> Option<Self> {
         let mut mesh = WeldedMesh::weld(&body, &skin_surfaces(&body));
         remove_dangling_triangles(&body, &mut mesh);
+        mesh.triangles = outward_triangles(&mesh.points, &mesh.triangles);
         let query = MeshQuery::new(&mesh.points, &mesh.triangles)?;
 
         let samples = sample_outer_skin(&mesh, &query);
-        if !is_closed(&query, &samples) || !has_trunk_and_limbs(&samples) {
+        let on_skin = samples
+            .iter()
+            .map(|sample| (sample.position, sample.normal));
+        if !is_closed(&query, on_skin) || !has_trunk_and_limbs(&samples) {
             return None;
         }
 
@@ -214,17 +219,16 @@ fn sample_outer_skin(mesh: &WeldedMesh, query: &MeshQuery) -> Vec<SkinSample> {
 }
 
 /// Tells whether over a third of the skin has the inside of the body behind it. A heap of loose
-/// triangles, or a skin that is inside out, has nothing behind its faces.
-fn is_closed(query: &MeshQuery, samples: &[SkinSample]) -> bool {
+/// triangles has nothing behind its faces. `samples` gives positions on the skin, with their normals.
+pub(super) fn is_closed(query: &MeshQuery, samples: impl Iterator<Item = (Vec3, Vec3)>) -> bool {
     /// The test for being inside is slow, and this many samples give a good enough estimate.
     const MAX_TESTED: usize = 200;
 
-    let tested = &samples[..samples.len().min(MAX_TESTED)];
-    let backed = tested
-        .iter()
-        .filter(|sample| query.contains(sample.position - sample.normal * SIDE_TEST_OFFSET))
-        .count();
-    3 * backed > tested.len()
+    let is_backed: Vec<bool> = samples
+        .take(MAX_TESTED)
+        .map(|(position, normal)| query.contains(position - normal * SIDE_TEST_OFFSET))
+        .collect();
+    3 * is_backed.iter().filter(|&&is_backed| is_backed).count() > is_backed.len()
 }
 
 fn has_trunk_and_limbs(samples: &[SkinSample]) -> bool {

@@ -53,6 +53,8 @@ pub struct Garment {
     pub max_part_weights: PartWeights,
     /// The tailored surfaces, or `None` if the item fits as it was made.
     pub surfaces: Option<Vec<SkinnedSurface>>,
+    /// Whether the wearer's model comes with it. Two such garments already lie as their maker meant.
+    pub is_of_first_outfit: bool,
 }
 
 /// What tailoring did to the cloth.
@@ -81,16 +83,7 @@ impl Garment {
         original_surfaces: Vec<SkinnedSurface>,
         source: Option<&Source>,
     ) -> Result<Self, String> {
-        let form = DressForm::of(wearer).map_err(|reason| format!("the wearer {reason}"))?;
-        let cloth = Cloth::new(form, &original_surfaces);
-        let mut garment = Self {
-            original_surfaces,
-            original_points: cloth.mesh.points.clone(),
-            max_part_weights: max_part_weights(&cloth.mesh),
-            cloth,
-            surfaces: None,
-        };
-
+        let mut garment = Self::untailored(wearer, original_surfaces)?;
         let outcome = match source.filter(|source| source.rig.id != wearer.id) {
             Some(source) => reshape_from_source(&mut garment.cloth, source)?,
             None => let_out_in_place(&mut garment.cloth)?,
@@ -100,6 +93,34 @@ impl Garment {
             garment.surfaces = Some(garment.rebuild(&garment.cloth.mesh)?);
         }
         Ok(garment)
+    }
+
+    /// Takes an item of the wearer's first outfit as it is, so that other garments can be layered
+    /// with it. `wearer` is the undressed body.
+    pub fn of_first_outfit(
+        wearer: &Arc<Rig>,
+        surfaces: Vec<SkinnedSurface>,
+    ) -> Result<Self, String> {
+        let mut garment = Self::untailored(wearer, surfaces)?;
+        garment.cloth.update_outwards();
+        garment.is_of_first_outfit = true;
+        Ok(garment)
+    }
+
+    fn untailored(
+        wearer: &Arc<Rig>,
+        original_surfaces: Vec<SkinnedSurface>,
+    ) -> Result<Self, String> {
+        let form = DressForm::of(wearer).map_err(|reason| format!("the wearer {reason}"))?;
+        let cloth = Cloth::new(form, &original_surfaces);
+        Ok(Self {
+            original_surfaces,
+            original_points: cloth.mesh.points.clone(),
+            max_part_weights: max_part_weights(&cloth.mesh),
+            cloth,
+            surfaces: None,
+            is_of_first_outfit: false,
+        })
     }
 
     /// Makes the item's surfaces from a version of its welded mesh whose points have moved.

@@ -119,6 +119,11 @@ pub fn neighbouring_garments(garments: &[(&Garment, i32)]) -> Vec<[usize; 2]> {
             }
         }
     }
+    pairs.retain(|pair| {
+        !pair
+            .iter()
+            .all(|&index| garments[index].0.is_of_first_outfit)
+    });
     pairs.sort_by_key(|&[a, b]| (a.max(b), a.min(b)));
     pairs.dedup();
     pairs

@@ -5,17 +5,22 @@
 
 use super::{
     anatomy::FORM_HEIGHT,
-    barycentric::{BarycentricPoint, area_vector},
+    barycentric::{BarycentricPoint, area_vector, face_normal},
+    dress_form::is_closed,
+    grid::cell,
     mesh_query::MeshQuery,
+    orientation::outward_triangles,
     probes::shows_skin,
     tuning::SUNK_DEPTH,
+    welded_mesh::WELD_CELL_SIZE,
 };
 use crate::math::{self, Vec3};
+use fxhash::FxHashMap;
 
 /// The number of points on the item that are tested.
 const SAMPLE_COUNT: usize = 4000;
 
-/// How an item sits on a body.
+/// How an item sits on a body. Each figure is NaN if that could not be measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Sunk {
@@ -30,25 +35,43 @@ pub struct Sunk {
 }
 
 impl Sunk {
+    /// The result for a body with no inside, or for no triangles. It passes no test for a bound.
+    const UNMEASURED: Self = Self {
+        share: f32::NAN,
+        showing: f32::NAN,
+        gap: f32::NAN,
+    };
+
+    /// Whether it could be measured. That takes an item with a surface, and a body with an inside.
+    pub fn is_measured(&self) -> bool {
+        !self.share.is_nan()
+    }
+
     /// Measures an item against a body. Both are given as the corners of their triangles, in the
-    /// same space and in any pose. The result is all zeros if either has no triangles.
+    /// same space and in any pose.
     pub fn measure(body: &[[Vec3; 3]], item: &[[Vec3; 3]]) -> Self {
         // Both are scaled so that the body is of human size, for which the thresholds are tuned.
         let (body_min, body_max) = math::bounds(body.as_flattened().iter().copied());
         let body_size = (body_max - body_min).max();
         let (Some(body), Some(item)) = (
-            ScaledMesh::new(body, body_min, body_size),
-            ScaledMesh::new(item, body_min, body_size),
+            ScaledMesh::new(body, body_min, body_size, outward_triangles),
+            ScaledMesh::new(item, body_min, body_size, |_, triangles| triangles.into()),
         ) else {
-            return Self::default();
+            return Self::UNMEASURED;
         };
+        let on_skin = body.samples().into_iter().filter_map(|sample| {
+            let normal = face_normal(&body.points, &sample.corners)?;
+            Some((sample.interpolate(&body.points), normal))
+        });
+        let samples = item.samples();
+        if samples.is_empty() || !is_closed(&body.query, on_skin) {
+            return Self::UNMEASURED;
+        }
 
         let mut gaps = Vec::with_capacity(SAMPLE_COUNT);
         let mut sunk_count = 0usize;
         let mut showing_count = 0usize;
-        for sample in
-            BarycentricPoint::sample_evenly(&item.points, &item.triangles, |_| SAMPLE_COUNT)
-        {
+        for sample in samples {
             let position = sample.interpolate(&item.points);
             let gap = body.query.distance(position);
             gaps.push(gap);
@@ -71,7 +94,7 @@ impl Sunk {
     }
 }
 
-/// Unwelded triangles, scaled to the size that they would have in form space.
+/// Welded triangles, scaled to the size that they would have in form space.
 struct ScaledMesh {
     points: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
@@ -80,20 +103,36 @@ struct ScaledMesh {
 
 impl ScaledMesh {
     /// Scales the faces about `origin`, so that a length of `body_size` becomes [`FORM_HEIGHT`].
-    fn new(faces: &[[Vec3; 3]], origin: Vec3, body_size: f32) -> Option<Self> {
-        let points: Vec<Vec3> = faces
-            .as_flattened()
-            .iter()
-            .map(|corner| (corner - origin) * FORM_HEIGHT / body_size)
-            .collect();
-        let triangles: Vec<[u32; 3]> = (0..faces.len() as u32)
-            .map(|face| [3 * face, 3 * face + 1, 3 * face + 2])
-            .collect();
+    /// `repair` is given the welded points and triangles, and returns the triangles to use.
+    fn new(
+        faces: &[[Vec3; 3]],
+        origin: Vec3,
+        body_size: f32,
+        repair: impl Fn(&[Vec3], &[[u32; 3]]) -> Vec<[u32; 3]>,
+    ) -> Option<Self> {
+        let mut points: Vec<Vec3> = Vec::new();
+        let mut point_in_cell = FxHashMap::default();
+        let mut weld = |corner: Vec3| {
+            let position = (corner - origin) * FORM_HEIGHT / body_size;
+            *point_in_cell
+                .entry(cell(position, WELD_CELL_SIZE))
+                .or_insert_with(|| {
+                    points.push(position);
+                    points.len() as u32 - 1
+                })
+        };
+        let mut triangles: Vec<[u32; 3]> = faces.iter().map(|face| face.map(&mut weld)).collect();
+        triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
+        let triangles = repair(&points, &triangles);
         let query = MeshQuery::new(&points, &triangles)?;
         Some(Self {
             points,
             triangles,
             query,
         })
+    }
+
+    fn samples(&self) -> Vec<BarycentricPoint> {
+        BarycentricPoint::sample_evenly(&self.points, &self.triangles, |_| SAMPLE_COUNT)
     }
 }

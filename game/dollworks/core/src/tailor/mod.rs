@@ -8,6 +8,7 @@
 //! wearer with `registration.rs`, and repairs it with the functions in `passes/`. Then `layers.rs`
 //! keeps several items in their order. The constants of the passes and of layering are in
 //! `tuning.rs`. Body shapes are separate, in `physique.rs` and `morph.rs`.
+//! `undressed.rs` takes off what a body comes with, so that other clothes can be tailored to it.
 
 mod anatomy;
 mod barycentric;
@@ -21,11 +22,15 @@ mod cover_tests;
 mod dress_form;
 mod garment;
 mod grid;
+mod hat_hair;
 mod inflate;
 mod layers;
+mod lift;
+mod made_skin;
 mod measure;
 mod mesh_query;
 mod morph;
+mod orientation;
 mod passes;
 mod pattern;
 mod physique;
@@ -40,14 +45,18 @@ mod test_pose;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod undressed;
 mod welded_mesh;
 mod winding;
 
 pub use anatomy::Anatomy;
 pub use body_shape::{BlendShapeWeight, BodyShape};
 pub use garment::{Garment, Source, refusal};
+pub use hat_hair::press_under_hat;
 pub use layers::{layer, neighbouring_garments};
+pub use lift::{lift, sole_height};
 pub use measure::Sunk;
 pub use morph::{bake, morphed};
 pub use physique::{reshape, shaped_skin};
 pub use replace::replaced_meshes;
+pub use undressed::Undressed;

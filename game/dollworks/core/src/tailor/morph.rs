@@ -48,19 +48,38 @@ pub fn bake(data: &SharedGeometry, shape: &BodyShape) -> Option<SharedGeometry> 
     Some(data.store_alike(geometry))
 }
 
-/// Returns a rig with the same bones, and with the shape's blend shapes baked into its skin. It is
-/// the same rig if they are all 0.
+/// Returns a rig with the same bones, and with its skin as it is drawn: with the shape's blend
+/// shapes, and with any others at the weights that its file gives them. It is the same rig if they
+/// are all 0.
 pub fn morphed(rig: &Arc<Rig>, shape: &BodyShape) -> Arc<Rig> {
-    if shape
+    let mut drawn = BodyShape::default();
+    for default in rig
+        .appearances
+        .iter()
+        .flat_map(|appearance| &appearance.default_shapes)
+    {
+        drawn = drawn.with_blend_shape(&default.name, default.percent);
+    }
+    for listed in &shape.blend_shapes {
+        drawn = drawn.with_blend_shape(&listed.name, listed.percent);
+    }
+    if drawn
         .blend_shapes
         .iter()
         .all(|blend_shape| blend_shape.percent == 0)
     {
         return rig.clone();
     }
-    let key = (rig.id, shape.blend_shapes.clone());
+
+    let key = (rig.id, drawn.blend_shapes.clone());
     let id = hash64(&key);
     MORPHED.get_or_make(key, || {
-        rig.with_skins(id, |data| bake(data, shape).unwrap_or_else(|| data.clone()))
+        let mut skins = rig.skins.clone();
+        for skin in &mut skins {
+            if let Some(baked) = bake(&skin.geometry, &drawn) {
+                skin.geometry = baked;
+            }
+        }
+        rig.with_skins(id, skins)
     })
 }

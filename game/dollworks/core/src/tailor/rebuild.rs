@@ -204,7 +204,7 @@ fn normalising(transform: Matrix3<f32>, vector: Vec3) -> Matrix3<f32> {
 }
 
 /// Writes skin weights into a vertex, as indices into `bones`. It appends the bones that are new.
-fn bind_vertex(vertex: &mut Vertex, weights: &SkinWeights, bones: &mut Vec<BoneRef>) {
+pub(super) fn bind_vertex(vertex: &mut Vertex, weights: &SkinWeights, bones: &mut Vec<BoneRef>) {
     vertex.bone_indices = [0; 4];
     vertex.bone_weights = [0.0; 4];
     for (slot, (bone, weight)) in weights.iter().enumerate() {

@@ -13,6 +13,14 @@ pub struct BoneRef {
 }
 
 impl BoneRef {
+    /// One of the body's bones.
+    pub fn of_body(bone: usize) -> Self {
+        Self {
+            host_bone: bone as u32,
+            item_bone: 0,
+        }
+    }
+
     /// Tells whether the bone is one that the item brings.
     pub fn is_item_bone(self) -> bool {
         self.item_bone != 0

@@ -19,6 +19,9 @@ use crate::{
 };
 use fxhash::FxHashMap;
 
+/// Vertices in one cell of this width, in metres, become one point.
+pub(super) const WELD_CELL_SIZE: f32 = 2e-5;
+
 /// An item or a body as one indexed mesh, in the bind pose.
 #[derive(Clone, Default)]
 pub struct WeldedMesh {
@@ -38,9 +41,6 @@ impl WeldedMesh {
     /// Welds surfaces that are bound to the bones of `body`. A point takes the skin weights of the
     /// first vertex at its position.
     pub fn weld(body: &Anatomy, surfaces: &[SkinnedSurface]) -> Self {
-        /// Vertices in one cell of this width, in metres, become one point.
-        const WELD_CELL_SIZE: f32 = 2e-5;
-
         let mut mesh = Self::default();
         let mut point_in_cell = FxHashMap::<[i32; 3], u32>::default();
         for surface in surfaces {
