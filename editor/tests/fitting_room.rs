@@ -381,3 +381,43 @@ fn it_shows_the_chosen_one_of_several_characters() {
         unknown.said
     );
 }
+
+#[test]
+fn as_drawn_leaves_out_the_skin_under_a_part() {
+    let [whole, drawn] =
+        ["", " --as-drawn"].map(|flag| run(&format!("body.glb --wear coat.glb{flag}")));
+    assert!(drawn.objects[0].vertices.len() < whole.objects[0].vertices.len());
+    assert!(drawn.objects[1] == whole.objects[1]);
+}
+
+#[test]
+fn what_a_body_comes_with_is_listed_and_can_be_taken_off() {
+    let bare = run("body.glb --undress Pants");
+    assert!(
+        bare.said.contains("comes with nothing there"),
+        "{}",
+        bare.said
+    );
+    let mistyped = run("body.glb --undress Trouzers");
+    assert!(
+        mistyped.code == Some(1) && mistyped.said.contains("Choose from"),
+        "{}",
+        mistyped.said
+    );
+
+    let [dressed, barefoot] = ["", " --undress shoes --undress Weapon"]
+        .map(|flags| run(&format!("../faults/traveller.glb{flags}")));
+    for line in ["Cloth: top, in Hoodie", "Weapon: Staff, in Staff"] {
+        assert!(dressed.said.contains(line), "{}", dressed.said);
+    }
+    let [dressed, barefoot] = [&dressed.objects[0], &barefoot.objects[0]];
+    assert!(
+        barefoot.max(Z) < dressed.max(Z) - 0.3,
+        "the sword is still there"
+    );
+    assert!(
+        barefoot.min(Y).abs() < 0.01,
+        "the made feet are at {}",
+        barefoot.min(Y)
+    );
+}

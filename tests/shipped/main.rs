@@ -4,6 +4,7 @@
 mod actions;
 mod crowds;
 mod defaults;
+mod first_outfit;
 mod items;
 mod melee;
 mod members;

@@ -4,6 +4,7 @@
 //! body's triangles that clothes cover.
 
 use crate::prelude::*;
+use fyrox::scene::collider::BitMask;
 use std::path::{Path, PathBuf};
 
 /// The humanoids among other people's rigs, without those in armour.
@@ -18,6 +19,15 @@ pub const UNARMOURED_RIGS: [&str; 10] = [
     "quaternius-classic-fbx/Male_Casual.fbx",
     "khronos/CesiumMan.glb",
     "khronos/RiggedFigure.glb",
+];
+
+/// Those that come dressed, and are not among the ones above.
+pub const DRESSED_RIGS: [&str; 5] = [
+    "kaykit-adventurers/Knight.glb",
+    "kaykit-adventurers/Mage.glb",
+    "godette-vrm/Godette.vrm",
+    "valid-avatar/AIAN_F_1_Busi.glb",
+    "quaternius-modular-women/Adventurer.gltf",
 ];
 
 /// Returns the path of one of other people's rigs, in the folder that `DOLLWORKS_RIGS` names.
@@ -138,6 +148,7 @@ impl World {
             .body_meshes(character)
             .iter()
             .map(|&mesh| format!("Worn {}", self.graph()[mesh].name()))
+            .chain(["Worn Made skin".into()])
             .collect();
         let meshes = self.manager(character).meshes().to_vec();
         meshes.into_iter().partition(|&mesh| {
@@ -149,13 +160,13 @@ impl World {
 
     /// Measures how much of all that the character wears is inside its skin.
     pub fn measure_sinking(&mut self, character: Handle<Node>) -> Sunk {
-        let (body_copies, items) = self.body_copies_and_item_meshes(character);
-        let body = if body_copies.is_empty() {
-            self.body_meshes(character)
-        } else {
-            body_copies
-        };
-        sunk(self.graph(), &body, &items)
+        let (mut body, items) = self.body_copies_and_item_meshes(character);
+        // A mesh that has a copy is not drawn itself.
+        let is_drawn = |mesh: &Handle<Node>| *self.graph()[*mesh].render_mask != BitMask::none();
+        body.extend(self.body_meshes(character).into_iter().filter(is_drawn));
+        let sunk = sunk(self.graph(), &body, &items);
+        assert!(sunk.is_measured());
+        sunk
     }
 
     /// Returns the world position of every vertex of these meshes.

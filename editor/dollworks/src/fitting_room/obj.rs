@@ -15,16 +15,26 @@ pub(super) fn text(graph: &Graph, objects: &[Object<'_>]) -> String {
         for mesh in object.meshes.iter().map(|&mesh| graph[mesh].as_mesh()) {
             for surface in mesh.surfaces() {
                 let vertices = world_vertices(graph, mesh, surface);
-                for vertex in &vertices {
+                let data = surface.data_ref().data_ref();
+                // A surface with morph targets keeps the vertices of the triangles that are cut out.
+                let mut used: Vec<u32> = data
+                    .geometry_buffer
+                    .iter()
+                    .flat_map(|face| face.0)
+                    .collect();
+                used.sort_unstable();
+                used.dedup();
+
+                for vertex in used.iter().map(|&index| vertices[index as usize]) {
                     text += &format!("v {:.6} {:.6} {:.6}\n", vertex.x, vertex.y, vertex.z);
                 }
-
-                let data = surface.data_ref().data_ref();
                 for triangle in data.geometry_buffer.iter() {
-                    let [a, b, c] = triangle.0.map(|index| first_vertex + index as usize);
+                    let [a, b, c] = triangle
+                        .0
+                        .map(|index| first_vertex + used.partition_point(|&other| other < index));
                     text += &format!("f {a} {b} {c}\n");
                 }
-                first_vertex += vertices.len();
+                first_vertex += used.len();
             }
         }
     }

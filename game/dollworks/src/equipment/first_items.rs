@@ -111,6 +111,9 @@ impl FirstItems {
         }
 
         if let Some(index) = self.wanted_by(settings) {
+            if self.name_of(index) == OWN {
+                settings.first_item.clear();
+            }
             if settings.is_put_away && self.item(index).kind.is_in_hand() && self.model.is_some() {
                 settings.item.clone_from(&self.model);
                 settings.first_item.clone_from(&self.item(index).name);

@@ -11,6 +11,7 @@ use super::{
     worn_item::WornItem,
 };
 use crate::{mesh::item::LoadedItem, problem::Problem};
+use dollworks_core::rig::ItemKind;
 use fyrox::asset::manager::ResourceManager;
 use std::task::{Poll, ready};
 
@@ -22,7 +23,7 @@ pub(super) struct LookItems {
     pub loaded: Vec<LoadedItem>,
     /// The items as a game sees them.
     pub worn: Vec<WornItem>,
-    /// The slots whose items these hide.
+    /// The slots in which these hide what the body comes with.
     pub covered_slots: Vec<Slot>,
 }
 
@@ -183,10 +184,14 @@ fn mark_covered(choices: Vec<LoadedChoice>) -> LookItems {
         .map(|index| is_covered(&choices, index))
         .collect();
 
-    let covered_slots = (choices
-        .iter()
-        .flat_map(|choice| choice.covered_slots.clone()))
-    .collect();
+    let mut covered_slots = Vec::new();
+    for choice in &choices {
+        // A body's own hair is pressed under a hat, where taking it off would leave the wearer bald.
+        let is_hat = choice.loaded.kind == Some(ItemKind::Hat);
+        let slots = choice.covered_slots.iter().cloned();
+        covered_slots.extend(slots.filter(|slot| !is_hat || *slot != Slot::Hair));
+    }
+
     let mut loaded = Vec::with_capacity(choices.len());
     let mut worn = Vec::with_capacity(choices.len());
     for (mut choice, covered) in choices.into_iter().zip(covered_flags) {

@@ -85,10 +85,10 @@ impl PreparedBody {
         };
 
         let has_new_hat = items.iter().any(|item| item.kind == Some(ItemKind::Hat));
-        let must_split = first_items(&off).into_iter().any(|item| !is_prop(item))
+        let must_split = first_items(&off).into_iter().any(|item| !item.is_prop())
             || first_items(&on).into_iter().any(|item| {
                 // A tone must spare the clothes, and hair is pressed under a hat.
-                (shape.tone != 0 && !is_prop(item)) || (has_new_hat && item.kind == ItemKind::Hair)
+                (shape.tone != 0 && !item.is_prop()) || (has_new_hat && item.kind == ItemKind::Hair)
             });
         let hats = first_items(&on)
             .into_iter()
@@ -106,7 +106,7 @@ impl PreparedBody {
             unneeded_skin: None,
             kept_hat: kept_hat.collect(),
         };
-        for prop in first_items(&off).into_iter().filter(|item| is_prop(item)) {
+        for prop in first_items(&off).into_iter().filter(|item| item.is_prop()) {
             wearer.hidden_meshes.extend(&prop.meshes);
         }
         let hidden = &wearer.hidden_meshes;
@@ -125,7 +125,7 @@ impl PreparedBody {
     fn split_off(&mut self, kept: KeptItem) {
         let rig = &self.dressed_rig;
         let item = &rig.first_outfit().items[kept.index];
-        if is_prop(item) {
+        if item.is_prop() {
             return;
         }
 
@@ -179,7 +179,7 @@ impl PreparedBody {
             self.unneeded_skin = Some((id, hidden));
         }
 
-        let split_items = outfit.items.iter().filter(|item| !is_prop(item));
+        let split_items = outfit.items.iter().filter(|item| !item.is_prop());
         let split_meshes: Vec<usize> = split_items.flat_map(|item| item.meshes.clone()).collect();
         for mesh in self
             .meshes
@@ -190,13 +190,6 @@ impl PreparedBody {
             mesh.is_changed = true;
         }
     }
-}
-
-/// Whether a first item comes off by hiding its meshes, with nothing more to do.
-fn is_prop(item: &FirstItem) -> bool {
-    let is_loose = item.is_rigid || item.kind.is_in_hand();
-    // Even rigid hair may have no scalp under it.
-    is_loose && item.is_whole_meshes && item.kind != ItemKind::Hair
 }
 
 /// A plan that draws these skins, each with the material of the surface that it was cut from.

@@ -417,6 +417,14 @@ impl Hold {
             shift[axis] = to.half_extents[axis] - from.half_extents[axis] * uniform_scale;
         }
 
+        // Glasses go up or down with the eyes.
+        if is_on_head
+            && !is_hat
+            && let Some((made_for, wearer)) = from.eye_height.zip(to.eye_height)
+        {
+            shift[UP_AXIS] = wearer - made_for * scale[UP_AXIS];
+        }
+
         to.matrix()
             * Mat4::new_nonuniform_scaling(&scale).append_translation(&shift)
             * math::inverse(&from.matrix())

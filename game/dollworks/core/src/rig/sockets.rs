@@ -32,6 +32,8 @@ pub struct Socket {
     /// How far the corners of a skull stand out of the ellipsoid of `half_extents`, as a factor: 1
     /// for not at all.
     pub skull_corner_factor: f32,
+    /// How far a head's eyes are above its middle, if that is known.
+    pub eye_height: Option<f32>,
 }
 
 /// All the sockets of one humanoid.
@@ -52,6 +54,7 @@ impl Socket {
             rotation,
             half_extents: Vec3::repeat(1.0),
             skull_corner_factor: 1.0,
+            eye_height: None,
         }
     }
 
@@ -73,6 +76,7 @@ impl Socket {
                 rotation: Quat::identity(),
                 half_extents: Vec3::new(0.114, 0.151, 0.119),
                 skull_corner_factor: 1.156,
+                eye_height: Some(-0.015),
             },
             _ => Self::new(Vec3::zeros(), Quat::identity()),
         }
@@ -187,6 +191,8 @@ fn measure_crown(rig: &Rig, head: usize, stance: Quat) -> Option<Socket> {
     /// The fraction of the skull's vertices that `skull_corner_factor` covers. The rest may be
     /// spikes.
     const FULLNESS_PERCENTILE: f32 = 0.95;
+    /// Eyes are within this fraction of the way from the middle of a head to its top or its chin.
+    const MAX_EYE_OFFSET: f32 = 0.5;
 
     let joint = stance.inverse() * rig.bind_position(head);
     let points = skull::points(rig, head, stance);
@@ -221,11 +227,14 @@ fn measure_crown(rig: &Rig, head: usize, stance: Quat) -> Option<Socket> {
         .collect();
     let fullness = math::percentile(&mut radii, FULLNESS_PERCENTILE)?;
 
+    let eye_height = (rig.first_outfit().eyes).map(|eyes| (stance.inverse() * eyes).y - centre.y);
+
     (half_extents.min() > 0.0).then_some(Socket {
         origin: stance * centre,
         rotation: stance,
         half_extents,
         skull_corner_factor: fullness,
+        eye_height: eye_height.filter(|height| height.abs() < MAX_EYE_OFFSET * half_extents.y),
     })
 }
 

@@ -20,7 +20,7 @@ use fxhash::FxHashMap;
 /// The number of points on the item that are tested.
 const SAMPLE_COUNT: usize = 4000;
 
-/// How an item sits on a body. Each figure is NaN if that could not be measured.
+/// How an item sits on a body. A figure that could not be measured is NaN, and never 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Sunk {
@@ -35,7 +35,7 @@ pub struct Sunk {
 }
 
 impl Sunk {
-    /// The result for a body with no inside, or for no triangles. It passes no test for a bound.
+    /// The result if either has no surface.
     const UNMEASURED: Self = Self {
         share: f32::NAN,
         showing: f32::NAN,
@@ -64,7 +64,7 @@ impl Sunk {
             Some((sample.interpolate(&body.points), normal))
         });
         let samples = item.samples();
-        if samples.is_empty() || !is_closed(&body.query, on_skin) {
+        if samples.is_empty() {
             return Self::UNMEASURED;
         }
 
@@ -86,10 +86,17 @@ impl Sunk {
         }
 
         let median_gap = math::percentile(&mut gaps, 0.5).unwrap_or(0.0);
+        let gap = median_gap * body_size / FORM_HEIGHT;
+        if !is_closed(&body.query, on_skin) {
+            return Self {
+                gap,
+                ..Self::UNMEASURED
+            };
+        }
         Self {
             share: sunk_count as f32 / SAMPLE_COUNT as f32,
             showing: showing_count as f32 / SAMPLE_COUNT as f32,
-            gap: median_gap * body_size / FORM_HEIGHT,
+            gap,
         }
     }
 }

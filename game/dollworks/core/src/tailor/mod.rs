@@ -30,6 +30,7 @@ mod made_skin;
 mod measure;
 mod mesh_query;
 mod morph;
+mod nose;
 mod orientation;
 mod passes;
 mod pattern;

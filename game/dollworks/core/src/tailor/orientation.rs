@@ -180,3 +180,55 @@ fn lies_along(points: &[Vec3], piece: &[[u32; 3]], other: &MeshQuery, side: f32)
     });
     2 * near.count() > samples.len()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{
+        math::Vec3,
+        samples::{self, TRUNK_RADIUS},
+        tailor::Sunk,
+    };
+
+    fn skin(girth: f32) -> Vec<[Vec3; 3]> {
+        let body = samples::body(girth);
+        samples::drawn_triangles(&body, &body.skins[0].to_skinned_surface())
+    }
+
+    fn inside_out(triangles: &[[Vec3; 3]]) -> Vec<[Vec3; 3]> {
+        triangles.iter().map(|&[a, b, c]| [c, b, a]).collect()
+    }
+
+    fn measure(body: &[[Vec3; 3]], shirt_radius: f32) -> Sunk {
+        let shirt = samples::drawn_triangles(&samples::body(1.0), &samples::shirt(shirt_radius)[0]);
+        Sunk::measure(body, &shirt)
+    }
+
+    #[test]
+    fn a_doubled_inside_out_or_outlined_skin_has_the_inside_of_the_plain_one() {
+        let plain = skin(1.0);
+        // Every other pair of doubled faces has its back first.
+        let doubled = plain.iter().enumerate().flat_map(|(index, &[a, b, c])| {
+            let pair = [[a, b, c], [c, b, a]];
+            [pair[index % 2], pair[1 - index % 2]]
+        });
+        let outlined = [plain.clone(), inside_out(&skin(1.1))].concat();
+
+        for (name, body) in [
+            ("doubled", doubled.collect()),
+            ("inside out", inside_out(&plain)),
+            ("outlined", outlined),
+        ] {
+            let [tight, loose] =
+                [0.8, 1.05].map(|ratio| measure(&body, ratio * TRUNK_RADIUS).share);
+            assert!(tight > 0.99 && loose < 0.01, "{name}: {tight} and {loose}");
+        }
+    }
+
+    #[test]
+    fn a_body_with_no_inside_is_not_measured() {
+        let loose_faces: Vec<_> = skin(1.0).into_iter().step_by(7).collect();
+        let sunk = measure(&loose_faces, 0.8 * TRUNK_RADIUS);
+        assert!(!sunk.is_measured() && sunk.showing.is_nan(), "{sunk:?}");
+        assert!(!Sunk::measure(&skin(1.0), &[]).is_measured());
+    }
+}

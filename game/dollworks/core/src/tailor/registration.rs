@@ -3,7 +3,8 @@
 //!
 //! The map has three steps:
 //! 1. Linear blend skinning puts the source on the wearer's bones.
-//! 2. The box round each of its parts is stretched to the box round the wearer's.
+//! 2. The box round each of its parts is stretched to the box round the wearer's, with the
+//!    noses level.
 //! 3. Smoothed iterative closest point (ICP) matching pulls its skin onto the wearer's.
 //!
 //! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
@@ -14,6 +15,7 @@
 use super::{
     body_part::{BodyPart, PartKind, PartWeights, PerPart},
     dress_form::{DressForm, SkinSample},
+    nose::NoseShift,
     point_cloud::{CloudPoint, LocalMean, PackedVectors, PointCloud},
     ramp::Ramp,
     skin_weights::SkinWeights,
@@ -22,7 +24,7 @@ use crate::{
     cache::Cache,
     math::{self, Mat4, Quat, Vec3},
     mesh::skinning,
-    rig::{Fit, FitOptions, Rig},
+    rig::{Fit, FitOptions, Rig, Role},
 };
 use nalgebra::Matrix3;
 use std::sync::Arc;
@@ -50,6 +52,7 @@ pub struct Registration {
     /// The rigid transform of each accessory bone: one that moves no skin, as a wing's, and that
     /// the wearer has too. It is `None` for all other bones.
     accessory_matrices: Vec<Option<Mat4>>,
+    nose_shift: NoseShift,
     parts: PerPart<PartMap>,
 }
 
@@ -96,12 +99,26 @@ impl Registration {
             .map(|bone| placements[nearest_body_bone(rig, bone)])
             .collect();
 
-        let skinned: Vec<SkinSample> = source
+        let mut skinned: Vec<SkinSample> = source
             .skin_samples
             .iter()
             .map(|sample| transformed(sample, &blend(&bone_matrices, &sample.weights)))
             .collect();
         let stretches = PerPart::from_fn(|part| box_stretch(&skinned, wearer, part));
+        let nose_shift = rig
+            .humanoid
+            .bone(Role::Head)
+            .map_or_else(NoseShift::default, |head| {
+                NoseShift::new(
+                    source,
+                    wearer,
+                    &bone_matrices[head],
+                    &stretches[BodyPart::Head],
+                )
+            });
+        for sample in &mut skinned {
+            sample.position = nose_shift.apply(sample.position);
+        }
 
         let skinned = &skinned[..skinned.len().min(MAX_SAMPLES)];
         let stretched: Vec<SkinSample> = skinned
@@ -121,6 +138,7 @@ impl Registration {
         });
         Ok(Self {
             bone_matrices,
+            nose_shift,
             accessory_matrices: accessory_matrices(source, &fit, &placements),
             parts,
         })
@@ -154,6 +172,7 @@ impl Registration {
         clearance: f32,
     ) -> (Vec3, Vec3) {
         let skinned = math::point(&blend(&self.bone_matrices, weights), position);
+        let skinned = self.nose_shift.apply(skinned);
         let mut mapped = Vec3::zeros();
         let mut outward = Vec3::zeros();
         for (part, weight) in parts.nonzero() {

@@ -9,7 +9,7 @@ use crate::{cache::Cache, rig::Rig};
 use fxhash::hash64;
 use std::sync::Arc;
 
-/// A body with all of its skinned items taken off, and with skin made where they had none under them.
+/// A body with all of its items but the props taken off, and with skin made where they had none under them.
 pub struct Undressed {
     /// It has the dressed rig's bones, and what is left of each of its skins, in the same order. The
     /// made skin, if there is any, comes after those.
@@ -36,7 +36,7 @@ impl Undressed {
         let outfit = dressed.first_outfit();
         let mut skins = Vec::new();
         for (surface, skin) in dressed.skins.iter().enumerate() {
-            skins.push(if outfit.has_items_in(surface) {
+            skins.push(if outfit.has_clothes_in(surface) {
                 skin.with_only(|triangle| outfit.owner(surface, triangle).is_none())
             } else {
                 skin.clone()

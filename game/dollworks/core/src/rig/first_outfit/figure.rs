@@ -52,12 +52,12 @@ pub(super) struct Figure {
     pub faces: Vec<Face>,
     /// The area of all its skinned surfaces.
     pub area: f32,
+    /// The transform from the figure's space to the model's.
+    pub to_model: Mat4,
     /// The position of the head's joint.
     pub head_joint: Vec3,
     /// The point between the shoulders.
     pub shoulders: Vec3,
-    /// The height midway between the knees and the ankles.
-    pub mid_shin: f32,
 }
 
 /// The heights at which one zone ends and the next begins.
@@ -134,9 +134,9 @@ impl Figure {
         let mut figure = Self {
             faces: Vec::new(),
             area: 0.0,
+            to_model: math::inverse(&to_figure),
             head_joint,
             shoulders,
-            mid_shin: knee / 2.0,
         };
         figure.add_faces(rig, &to_figure, &levels);
         Some(figure)

@@ -19,7 +19,7 @@ pub struct FirstItem {
     /// Whether it has no skin weights.
     pub is_rigid: bool,
     /// Whether its meshes have nothing else in them.
-    pub is_whole_meshes: bool,
+    pub(super) is_whole_meshes: bool,
     /// The surfaces that it is in, as indices into the rig's skins.
     pub(super) surfaces: Vec<usize>,
     /// Its triangles of each of those, once they have been asked for.
@@ -38,6 +38,13 @@ impl FirstItem {
             surfaces: Vec::new(),
             skins: OnceLock::new(),
         }
+    }
+
+    /// Whether it comes off by hiding its meshes, with nothing more to do.
+    pub fn is_prop(&self) -> bool {
+        let is_loose = self.is_rigid || self.kind.is_in_hand();
+        // Even rigid hair may have no scalp under it.
+        is_loose && self.is_whole_meshes && self.kind != ItemKind::Hair
     }
 
     /// Records that it has triangles in a surface. Call it in the order of the rig's skins.

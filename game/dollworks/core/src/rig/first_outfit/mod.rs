@@ -4,13 +4,14 @@
 //! belongs to. It goes by names where `words.rs` knows them, and otherwise by colour and position.
 //! Whatever cannot be told from the body stays a part of it.
 
+mod eyes;
 mod figure;
 mod item;
 mod kind;
 pub mod skin_colour;
 mod sorting;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 mod unnamed;
 mod words;
 
@@ -21,13 +22,15 @@ use super::{bones::Rig, names};
 use crate::{math::Vec3, problem::listed};
 use figure::Figure;
 
-/// The items that a body comes with, and its skin.
+/// The items that a body comes with, and what is found of the body under them.
 #[derive(Default)]
 pub struct FirstOutfit {
     /// The items, in the order of their kinds. Only a hand can have several.
     pub items: Vec<FirstItem>,
     /// The body's bare skin. `None` for a model that is no skinned humanoid.
     pub skin: Option<BareSkin>,
+    /// The point between the body's eyes, in the bind pose, in model space, if they can be found.
+    pub eyes: Option<Vec3>,
     /// The names of the corrections that match nothing in the model.
     pub unknown_corrections: Vec<String>,
     /// For each triangle of each of the rig's skins: its index in `items`, or `None` for the body.
@@ -59,6 +62,7 @@ impl FirstOutfit {
         let mut outfit = Self {
             items: (labels.iter().map(|&label| FirstItem::new(rig, label))).collect(),
             skin: sorted.skin,
+            eyes: eyes::find(rig, &figure, &sorted.labels),
             unknown_corrections: sorted.unknown_corrections,
             owners: vec![Vec::new(); rig.skins.len()],
         };
@@ -86,9 +90,9 @@ impl FirstOutfit {
         owner.map(usize::from)
     }
 
-    /// Whether any triangle of one of the rig's skins belongs to an item.
-    pub fn has_items_in(&self, surface: usize) -> bool {
-        (self.items.iter()).any(|item| item.surfaces.contains(&surface))
+    /// Whether any triangle of one of the rig's skins belongs to an item that is no prop.
+    pub fn has_clothes_in(&self, surface: usize) -> bool {
+        (self.items.iter()).any(|item| !item.is_prop() && item.surfaces.contains(&surface))
     }
 
     /// The indices of the items of one kind.

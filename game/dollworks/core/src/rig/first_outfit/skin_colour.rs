@@ -42,6 +42,22 @@ pub fn is_like(colour: Vec3, skin: Vec3) -> bool {
     BRIGHTNESS_RATIO.contains(&brightness_ratio) && chroma_distance < MAX_CHROMA_DISTANCE
 }
 
+/// Whether a colour is that of `skin` itself, and not only like it, as blond hair is, or a white
+/// shirt on pale skin.
+pub(super) fn is_same(colour: Vec3, skin: Vec3) -> bool {
+    /// How much redder and how much yellower its hue may be, in radians. Ears and cheeks are flushed.
+    const MAX_HUE_ANGLES: [f32; 2] = [0.25, 0.1];
+    /// How far from grey a colour is at least, as a fraction of how far the skin is.
+    const MIN_SATURATION_RATIO: f32 = 0.5;
+
+    let from_grey = |colour: Vec3| (colour / colour.sum()).add_scalar(-1.0 / 3.0);
+    let [tint, skin_tint] = [colour, skin].map(from_grey);
+    let is_yellower = skin_tint.cross(&tint).sum() > 0.0;
+    is_like(colour, skin)
+        && tint.norm() >= MIN_SATURATION_RATIO * skin_tint.norm()
+        && tint.angle(&skin_tint) < MAX_HUE_ANGLES[usize::from(is_yellower)]
+}
+
 /// The faces of about one colour, in a histogram.
 #[derive(Default)]
 struct ColourBin {

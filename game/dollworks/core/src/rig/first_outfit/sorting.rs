@@ -4,7 +4,8 @@ use super::{
     BareSkin,
     figure::{Extent, Figure, Zone},
     kind::ItemKind,
-    skin_colour, unnamed, words,
+    skin_colour, unnamed,
+    words::{self, Meaning},
 };
 use crate::{
     math,
@@ -57,9 +58,8 @@ pub(super) fn sort(rig: &Rig, figure: &Figure) -> Sorted {
     let all_faces: Vec<usize> = (0..figure.faces.len()).collect();
     let surface_of = |face: usize| figure.faces[face].surface;
     for faces in all_faces.chunk_by(|&a, &b| surface_of(a) == surface_of(b)) {
-        let kind = kind_of_surface(rig, figure, faces);
-        for &face in faces {
-            kinds[face] = kind;
+        if let Some(kind) = kind_of_surface(rig, figure, faces) {
+            unnamed::set_all(&mut kinds, faces, kind);
         }
     }
 
@@ -95,8 +95,10 @@ fn kind_of_surface(rig: &Rig, figure: &Figure, faces: &[usize]) -> Option<ItemKi
     let extent = figure.measure(faces);
     let mesh_name = &rig.bones[skin.mesh_node].name;
     if !skin.has_no_skin_weights {
-        return words::kind_by_name(mesh_name, &rig.appearances[surface].material_name)
-            .filter(|&kind| is_in_place(kind, &extent));
+        let meaning = words::meaning(mesh_name, &rig.appearances[surface].material_name)?;
+        // A material called "skin" may be the texture of a whole dressed character, if it is the only one.
+        let is_trusted_skin = meaning == Meaning::Skin && rig.skins.len() > 1;
+        return kind_if_in_place(meaning, &extent).or(is_trusted_skin.then_some(ItemKind::Body));
     }
 
     // A rigid mesh is shown or hidden whole, so its materials must not split it.
@@ -106,7 +108,8 @@ fn kind_of_surface(rig: &Rig, figure: &Figure, faces: &[usize]) -> Option<ItemKi
     let whole_mesh = figure.measure(
         &figure.faces_where(|_, face| rig.skins[face.surface].mesh_node == skin.mesh_node),
     );
-    let by_name = words::kind_by_name(mesh_name, "").filter(|&kind| is_in_place(kind, &whole_mesh));
+    let by_name =
+        words::meaning(mesh_name, "").and_then(|meaning| kind_if_in_place(meaning, &whole_mesh));
     Some(by_name.unwrap_or_else(|| kind_of_rigid_prop(rig, figure, &whole_mesh)))
 }
 
@@ -136,9 +139,9 @@ fn holding_hand(rig: &Rig, skin: &Skin) -> Option<ItemKind> {
     ((max - min).max() > MIN_PROP_LENGTH * forearm_length).then_some(kind)
 }
 
-/// Whether faces are where an item of this kind would be. A name can mislead, as `TopKnot` does,
-/// or be that of a whole character.
-fn is_in_place(kind: ItemKind, extent: &Extent) -> bool {
+/// What faces are, if they are where their name would have them. A name can mislead, as `TopKnot`
+/// does, or be that of a whole character.
+fn kind_if_in_place(meaning: Meaning, extent: &Extent) -> Option<ItemKind> {
     use Zone::*;
     /// Faces with this much of their area on the head, and on the legs, are a whole figure.
     const WHOLE_FIGURE_SHARE: f32 = 0.03;
@@ -148,15 +151,17 @@ fn is_in_place(kind: ItemKind, extent: &Extent) -> bool {
     let is_whole_figure = [&[Head][..], &[Hand], &[Shin, Foot]]
         .iter()
         .all(|zones| extent.share(zones) > WHOLE_FIGURE_SHARE);
-    let usual_zones: &[Zone] = match kind {
-        ItemKind::Hair | ItemKind::Hat | ItemKind::Glasses => &[Head, Neck],
-        ItemKind::Top | ItemKind::Back => &[Neck, Chest, Arm, Pelvis, Thigh],
-        ItemKind::Trousers => &[Pelvis, Thigh, Shin],
-        ItemKind::Shoes => &[Shin, Foot],
-        // A material called "skin" may be the texture of a whole dressed character.
-        _ => return !is_whole_figure,
+    let (kind, usual_zones): (_, &[Zone]) = match meaning {
+        Meaning::Item(kind @ (ItemKind::Top | ItemKind::Back)) => {
+            (kind, &[Neck, Chest, Arm, Pelvis, Thigh])
+        }
+        Meaning::Item(kind @ ItemKind::Trousers) => (kind, &[Pelvis, Thigh, Shin]),
+        Meaning::Item(kind @ ItemKind::Shoes) => (kind, &[Shin, Foot]),
+        Meaning::Item(kind) => (kind, &[Head, Neck]),
+        Meaning::Feature => (ItemKind::Body, &[Head, Neck]),
+        Meaning::Skin => return (!is_whole_figure).then_some(ItemKind::Body),
     };
-    !is_whole_figure && extent.share(usual_zones) > MIN_SHARE
+    (!is_whole_figure && extent.share(usual_zones) > MIN_SHARE).then_some(kind)
 }
 
 /// What a rigid mesh with no telling name is, by where it is.

@@ -8,7 +8,7 @@ use super::{
     kind::ItemKind,
     skin_colour,
     sorting::Kinds,
-    words,
+    words::{self, Meaning},
 };
 use crate::{
     math::{self, Vec3},
@@ -33,7 +33,7 @@ const MIN_COVERAGE: [(ItemKind, Zone, f32); 4] = [
 
 /// Fills in the open entries of `kinds` that are items. `skin` is the colour of the body's skin.
 pub(super) fn sort(rig: &Rig, figure: &Figure, skin: Vec3, kinds: &mut Kinds) {
-    let is_skin_coloured = |face: &Face| skin_colour::is_like(face.albedo.colour(), skin);
+    let is_skin_coloured = |face: &Face| skin_colour::is_same(face.albedo.colour(), skin);
     let is_of_body = |face: usize| matches!(kinds[face], None | Some(ItemKind::Body));
     let bare = figure.faces_where(|index, face| is_of_body(index) && is_skin_coloured(face));
     let Some(head) = BareHead::measure(figure, &bare) else {
@@ -68,8 +68,52 @@ pub(super) fn sort(rig: &Rig, figure: &Figure, skin: Vec3, kinds: &mut Kinds) {
             }
         }
     }
+    keep_underwear_on(figure, &cloth, kinds);
+    keep_head_without_hair(figure, &head, &cloth, kinds);
     join_pockets_to_pack(figure, &cloth, kinds);
     join_trimmings_to_clothes(figure, kinds);
+}
+
+/// Gives a barefoot body the vest and the shorts that are in one piece with its skin. A base mesh that
+/// is meant to be dressed has such underwear, and the clothes that are made for it go over that.
+fn keep_underwear_on(figure: &Figure, cloth: &[usize], kinds: &mut Kinds) {
+    /// For each garment: the limbs that its underwear leaves bare.
+    const BARE_LIMBS: [(ItemKind, Zone); 2] = [(ItemKind::Top, Arm), (ItemKind::Trousers, Shin)];
+    /// The most of those limbs' area that underwear covers.
+    const MAX_COVERAGE: f32 = 0.1;
+
+    if kinds.contains(&Some(ItemKind::Shoes)) {
+        return;
+    }
+    let open_or_cloth: Vec<usize> = (figure
+        .faces_where(|index, _| kinds[index].is_none())
+        .into_iter())
+    .chain(cloth.iter().copied().filter(|&face| kinds[face].is_some()))
+    .collect();
+    for piece in figure.pieces(&open_or_cloth) {
+        for (kind, limbs) in BARE_LIMBS {
+            let (garment, rest): (Vec<usize>, Vec<usize>) =
+                piece.iter().partition(|&&face| kinds[face] == Some(kind));
+            let bare: Vec<usize> = rest
+                .into_iter()
+                .filter(|&face| kinds[face].is_none())
+                .collect();
+            let [covered, uncovered] = [&garment, &bare].map(|faces| figure.measure(faces)[limbs]);
+            if covered < MAX_COVERAGE * (covered + uncovered) {
+                set_all(kinds, &garment, ItemKind::Body);
+            }
+        }
+    }
+}
+
+/// Gives the body the unnamed "hair" that does not reach the top of the head. It is a mask or a visor.
+fn keep_head_without_hair(figure: &Figure, head: &BareHead, cloth: &[usize], kinds: &mut Kinds) {
+    let hair = figure.faces_where(|index, _| kinds[index] == Some(ItemKind::Hair));
+    if figure.measure(&hair).top < head.max.y {
+        for &face in cloth {
+            kinds[face].take_if(|kind| *kind == ItemKind::Hair);
+        }
+    }
 }
 
 /// Whether a colour that no human has is skin, as an orc's green is. It must have a hue, and be on
@@ -127,8 +171,8 @@ impl BareHead {
 /// itself named as hair.
 fn keep_brows_on(rig: &Rig, figure: &Figure, head: &BareHead, kinds: &mut Kinds) {
     let is_hair_mesh: Vec<bool> = (rig.skins.iter())
-        .map(|skin| words::kind_by_name(&rig.bones[skin.mesh_node].name, ""))
-        .map(|kind| kind == Some(ItemKind::Hair))
+        .map(|skin| words::meaning(&rig.bones[skin.mesh_node].name, ""))
+        .map(|meaning| meaning == Some(Meaning::Item(ItemKind::Hair)))
         .collect();
     let hair = figure.faces_where(|index, face| {
         kinds[index] == Some(ItemKind::Hair) && !is_hair_mesh[face.surface]
@@ -140,7 +184,7 @@ fn keep_brows_on(rig: &Rig, figure: &Figure, head: &BareHead, kinds: &mut Kinds)
     }
 }
 
-fn set_all(kinds: &mut Kinds, faces: &[usize], kind: ItemKind) {
+pub(super) fn set_all(kinds: &mut Kinds, faces: &[usize], kind: ItemKind) {
     for &face in faces {
         kinds[face] = Some(kind);
     }
@@ -162,7 +206,7 @@ fn sort_piece(figure: &Figure, head: &BareHead, piece: &[usize], kinds: &mut Kin
         return set_all(kinds, piece, ItemKind::Back);
     }
     if !is_several_garments(&extent) {
-        return set_all(kinds, piece, kind_by_zones(figure, head, &extent));
+        return set_all(kinds, piece, kind_by_zones(head, &extent));
     }
 
     let colour_on = |zone: Zone| {
@@ -173,14 +217,14 @@ fn sort_piece(figure: &Figure, head: &BareHead, piece: &[usize], kinds: &mut Kin
     let thighs_and_feet = colour_on(Thigh).zip(colour_on(Foot));
     for island in figure.islands(piece) {
         let extent = figure.measure(&island);
-        if has_legs_and_feet(&extent) {
+        if has_legs_and_feet(&extent) || is_suit(&extent) {
             for face in island {
                 kinds[face] = Some(usual_kind(figure.faces[face].zone));
             }
             continue;
         }
 
-        let mut kind = kind_by_zones(figure, head, &extent);
+        let mut kind = kind_by_zones(head, &extent);
         // The leg of a boot has the colour of its foot, and a trouser leg that of the thigh.
         if let Some((thighs, feet)) = &thighs_and_feet
             && extent.share(&[Shin]) > 1.0 - MIN_REGION_SHARE
@@ -209,6 +253,14 @@ fn is_several_garments(extent: &Extent) -> bool {
     covered.count() > 1 || has_legs_and_feet(extent)
 }
 
+/// Whether faces reach from the chest to below the knees.
+fn is_suit(extent: &Extent) -> bool {
+    /// A long coat or a dress has less than this on the shins.
+    const MIN_SHIN_SHARE: f32 = 0.08;
+
+    extent.share(&[Chest]) > MIN_REGION_SHARE && extent.share(&[Shin]) > MIN_SHIN_SHARE
+}
+
 /// Whether faces are on the thighs and go round the feet. The hem of long trousers does not.
 fn has_legs_and_feet(extent: &Extent) -> bool {
     /// The least area on the feet, as a fraction of that on the shins.
@@ -231,7 +283,7 @@ fn usual_kind(zone: Zone) -> ItemKind {
 }
 
 /// What the faces of one garment are, by the zones that they cover.
-fn kind_by_zones(figure: &Figure, head: &BareHead, extent: &Extent) -> ItemKind {
+fn kind_by_zones(head: &BareHead, extent: &Extent) -> ItemKind {
     /// Hair and tops hang far down, so this much of either in its own zones is enough.
     const MIN_HANGING_SHARE: f32 = 0.35;
 
@@ -245,7 +297,7 @@ fn kind_by_zones(figure: &Figure, head: &BareHead, extent: &Extent) -> ItemKind 
         ItemKind::Body
     } else if extent.share(&[Head, Neck, Chest, Arm]) > MIN_HANGING_SHARE {
         ItemKind::Top
-    } else if extent.centre.y < figure.mid_shin || extent.share(&[Foot]) > MIN_REGION_SHARE {
+    } else if extent.share(&[Pelvis, Thigh]) < MIN_REGION_SHARE {
         ItemKind::Shoes
     } else {
         ItemKind::Trousers

@@ -3,12 +3,22 @@
 use super::kind::ItemKind;
 use crate::rig::names;
 
-/// Parts of the face, which often share the hair's material, and underwear, which stays on.
+/// Parts of the face, which often share the hair's material.
 const FEATURE_WORDS: &str = "eye eyeball eyebrow brow eyelash lash eyeline iris cornea teeth tooth \
-    tongue mouth beard moustache mustache facial stubble underwear bra brief panties 目 眉 歯 口";
+    tongue mouth beard moustache mustache facial stubble 目 眉 歯 口";
 
-/// Bare skin. "Body" is not among them, since many a model has its clothes in a mesh of that name.
-const SKIN_WORDS: &str = "skin flesh 肌";
+/// Bare skin, and underwear, which stays on too. "Body" is not among them, since many a model has its
+/// clothes in a mesh of that name.
+const SKIN_WORDS: &str = "skin flesh underwear bra brief panties 肌";
+
+/// What a name says that a surface is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Meaning {
+    Item(ItemKind),
+    /// A part of the face.
+    Feature,
+    Skin,
+}
 
 /// The words for each kind of item. The first kind that matches wins, so a `TopHat` is a hat.
 const ITEM_WORDS: [(ItemKind, &str); 7] = [
@@ -40,24 +50,22 @@ const ITEM_WORDS: [(ItemKind, &str); 7] = [
 ];
 
 /// What a surface is by the names of its mesh and its material, if they say.
-pub(super) fn kind_by_name(mesh: &str, material: &str) -> Option<ItemKind> {
+pub(super) fn meaning(mesh: &str, material: &str) -> Option<Meaning> {
     let mesh = names::words(mesh);
     let material = names::words(material);
     let item_in = |words: &[String]| {
         let mut kinds = ITEM_WORDS.into_iter();
         kinds.find_map(|(kind, list)| has_any(words, list).then_some(kind))
     };
-    let body_if_in = |words: &[String], list| has_any(words, list).then_some(ItemKind::Body);
+    let is_in_either = |list| has_any(&mesh, list) || has_any(&material, list);
 
     // A material tells more than its mesh, which may have many.
-    let by_material = item_in(&material);
-    let is_glasses = [by_material, item_in(&mesh)].contains(&Some(ItemKind::Glasses));
-    (is_glasses.then_some(ItemKind::Glasses))
-        .or(body_if_in(&mesh, FEATURE_WORDS))
-        .or(body_if_in(&material, FEATURE_WORDS))
-        .or(by_material)
-        .or(item_in(&mesh))
-        .or(body_if_in(&material, SKIN_WORDS))
+    match item_in(&material).or(item_in(&mesh)) {
+        Some(ItemKind::Glasses) => Some(Meaning::Item(ItemKind::Glasses)),
+        _ if is_in_either(FEATURE_WORDS) => Some(Meaning::Feature),
+        Some(kind) => Some(Meaning::Item(kind)),
+        None => is_in_either(SKIN_WORDS).then_some(Meaning::Skin),
+    }
 }
 
 /// Whether any of `words` is in a space-separated list, as it is or in the plural.

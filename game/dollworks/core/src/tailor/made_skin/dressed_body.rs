@@ -5,7 +5,6 @@ use crate::{
     rig::Skin,
     tailor::{
         anatomy::Anatomy,
-        barycentric::area_vector,
         body_part::{BodyPart, PartWeights},
         mesh_query::MeshQuery,
         skin_weights::SkinWeights,
@@ -64,7 +63,9 @@ impl<'a> DressedBody<'a> {
 
         let mut items = Vec::new();
         for (item, triangles) in item_triangles.iter().enumerate() {
-            if outfit.items[item].kind.may_replace_skin()
+            let first_item = &outfit.items[item];
+            if first_item.kind.may_replace_skin()
+                && !first_item.is_prop()
                 && let Some(query) = MeshQuery::new(&mesh.points, triangles)
             {
                 items.push(ItemSurface { item, query });
@@ -105,13 +106,15 @@ impl<'a> DressedBody<'a> {
             })
     }
 
-    /// The area of the skin that is on a part, in square metres.
-    pub fn skin_area(&self, part: BodyPart) -> f32 {
-        let is_on_part = |point: u32| self.mesh.part_weights[point as usize].dominant() == part;
-        (self.skin_triangles.iter())
-            .filter(|triangle| triangle.iter().copied().all(is_on_part))
-            .map(|triangle| area_vector(&self.mesh.points, triangle).norm())
-            .sum()
+    /// The corners of the skin's triangles that are on a part.
+    pub fn skin_points_on(&self, part: BodyPart) -> impl Iterator<Item = Vec3> {
+        (self
+            .skin_triangles
+            .as_flattened()
+            .iter()
+            .map(|&point| point as usize))
+        .filter(move |&point| self.mesh.part_weights[point].dominant() == part)
+        .map(|point| self.mesh.points[point])
     }
 
     /// The points of the skin and of the clothes that are on a part.

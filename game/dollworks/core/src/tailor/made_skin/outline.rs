@@ -44,7 +44,7 @@ const ARM: [Station; 6] = [
 
 /// From the hip joints to the shoulder joints, and on to the head's joint.
 const TRUNK: [Station; 8] = [
-    Station::new(0.0, 0.155, 0.105),
+    Station::new(0.0, 0.14, 0.1),
     Station::new(0.35, 0.13, 0.095),
     Station::new(0.7, 0.145, 0.11),
     Station::new(0.95, 0.16, 0.095),
@@ -56,8 +56,8 @@ const TRUNK: [Station; 8] = [
 
 /// A bare foot from the instep down to the sole, in fractions of the shoe's size.
 const FOOT: [FootLevel; 5] = [
-    FootLevel::new(0.7, 0.55, 0.75),
-    FootLevel::new(0.5, 0.74, 0.85),
+    FootLevel::new(0.78, 0.45, 0.72),
+    FootLevel::new(0.52, 0.7, 0.85),
     FootLevel::new(0.32, 0.93, 0.95),
     FootLevel::new(0.14, 1.0, 1.0),
     FootLevel::new(0.02, 0.97, 0.92),
@@ -114,7 +114,12 @@ pub(super) struct Ring {
     /// The skin weights for where the cloth gives none.
     pub weights: SkinWeights,
     pub sizing: Sizing,
+    /// The least and the most that `radii.x` may be once it is scaled, so that the trunk meets the limbs.
+    pub half_width_limits: [f32; 2],
 }
+
+/// The limits of a ring whose width nothing bounds.
+const ANY_WIDTH: [f32; 2] = [0.0, f32::MAX];
 
 /// How a ring takes its size.
 #[derive(Clone, Copy, PartialEq)]
@@ -146,6 +151,7 @@ impl Ring {
             Self {
                 radii: self.radii * cos,
                 rise: depth * sin,
+                half_width_limits: self.half_width_limits.map(|limit| limit * cos),
                 ..self
             }
         })
@@ -180,6 +186,13 @@ const MAX_GIRTH: f32 = 4.0;
 fn trunk(anatomy: &Anatomy) -> Outline {
     /// How far the crotch is below the hip joints.
     const CROTCH_DEPTH: f32 = 0.08;
+    /// The trunk reaches out to the shoulder joints in an arc, from this far below them to this far above.
+    const ARMPIT_DEPTH: f32 = 0.2;
+    const SHOULDER_TOP: f32 = 0.06;
+    /// The most that the hips are wider than their joints, as a factor, and the most that the trunk
+    /// widens for each metre above them. A tunic or a skirt stands out further.
+    const MAX_HIP_WIDTH: f32 = 1.8;
+    const MAX_FLARE: f32 = 0.5;
 
     let axis = anatomy.part_axes[BodyPart::Trunk];
     let joints = [
@@ -199,9 +212,22 @@ fn trunk(anatomy: &Anatomy) -> Outline {
 
     let parts = [BodyPart::Trunk, BodyPart::Neck];
     let mut rings = rings_along(anatomy, joints, &TRUNK, parts, &bones);
-    // The spine curves, but level rings cannot cross each other.
+    let shoulder = anatomy.part_axes[BodyPart::LeftUpperArm].start;
+    let hip = anatomy.part_axes[BodyPart::LeftThigh].start;
     for ring in &mut rings {
+        // The spine curves, but level rings cannot cross each other.
         ring.rotation = Quat::identity();
+        let above_shoulders = ring.centre.y - shoulder.y;
+        let reach = if above_shoulders > 0.0 {
+            SHOULDER_TOP
+        } else {
+            ARMPIT_DEPTH
+        };
+        let min_half_width =
+            shoulder.x.abs() * (1.0 - (above_shoulders / reach).powi(2)).max(0.0).sqrt();
+        let max_half_width =
+            hip.x.abs() * MAX_HIP_WIDTH + MAX_FLARE * (ring.centre.y - hip.y).abs();
+        ring.half_width_limits = [min_half_width, max_half_width.max(min_half_width)];
     }
     rings.splice(..0, rings[0].round_end(-CROTCH_DEPTH).rev());
     Outline {
@@ -213,6 +239,8 @@ fn trunk(anatomy: &Anatomy) -> Outline {
 
 fn arm(anatomy: &Anatomy, section: Section) -> Outline {
     let mut rings = limb_rings(anatomy, section, &ARM);
+    rings.splice(..0, shoulder_rings(anatomy, section, rings[0]));
+    rings.splice(..0, rings[0].round_end(-rings[0].radii.min()).rev());
     let wrist = rings[rings.len() - 1];
     rings.extend(wrist.round_end(wrist.radii.min()));
     Outline {
@@ -222,20 +250,51 @@ fn arm(anatomy: &Anatomy, section: Section) -> Outline {
     }
 }
 
+/// The rings from inside the chest out to an arm's `first` one. They make the slope of the shoulder.
+fn shoulder_rings(anatomy: &Anatomy, section: Section, first: Ring) -> Vec<Ring> {
+    const RING_COUNT: usize = 4;
+    /// How far they reach, as a fraction of the way from the shoulder's joint to the middle.
+    const REACH: f32 = 0.65;
+
+    let [upper_arm, ..] = section.parts();
+    let middle = anatomy.part_axes[BodyPart::Trunk].end;
+    let level = math::frame(first.centre - middle, Vec3::z());
+    let weights = bone_above(anatomy, upper_arm).map_or(first.weights, on_one_bone);
+    let ring = |step: usize| {
+        let fraction = step as f32 / RING_COUNT as f32;
+        Ring {
+            centre: first.centre.lerp(&middle, REACH * fraction),
+            rotation: math::blend(first.rotation, level, (2.0 * fraction).min(1.0)),
+            weights,
+            ..first
+        }
+    };
+    (1..=RING_COUNT).rev().map(ring).collect()
+}
+
+/// The nearest bone with a role above the first of a part: a clavicle, the chest or the hips.
+fn bone_above(anatomy: &Anatomy, part: BodyPart) -> Option<usize> {
+    let rig = &anatomy.rig;
+    let mut above = rig.above(rig.humanoid.bone(part.role())?);
+    above.find(|&bone| rig.humanoid.role(bone).is_some())
+}
+
 fn leg(anatomy: &Anatomy, body: &DressedBody, section: Section) -> Outline {
-    /// A foot with less skin than this, in square metres, is missing. A whole one has about 0.05.
-    const MIN_FOOT_AREA: f32 = 0.015;
     /// How far a thigh may reach towards the other, as a multiple of its joint's distance from the
     /// middle. A skirt says nothing of the legs in it, so this bounds them.
-    const MAX_THIGH_REACH: f32 = 1.15;
+    const MAX_THIGH_REACH: f32 = 1.4;
 
     let [thigh, _, foot] = section.parts();
     let mut rings = limb_rings(anatomy, section, &LEG);
+    rings.splice(..0, rings[0].round_end(-rings[0].radii.min()).rev());
     let ankle = rings[rings.len() - 1];
-    if body.skin_area(foot) < MIN_FOOT_AREA {
-        rings.extend(foot_rings(anatomy, body, foot, ankle));
-    } else {
-        rings.extend(ankle.round_end(ankle.radii.min()));
+    match Shoe::measure(anatomy, body, foot).filter(|shoe| !shoe.has_foot_in_it) {
+        Some(shoe) => {
+            // Some rigs have the ankle's joint on the floor.
+            rings.retain(|ring| ring.centre.y > shoe.instep_height() || ring.rise != 0.0);
+            rings.extend(shoe.foot_rings(anatomy, foot, ankle));
+        }
+        None => rings.extend(ankle.round_end(ankle.radii.min())),
     }
     Outline {
         rings,
@@ -244,50 +303,87 @@ fn leg(anatomy: &Anatomy, body: &DressedBody, section: Section) -> Outline {
     }
 }
 
-/// The rings of a bare foot that stands flat on the floor, in a size that suits the shoe.
-fn foot_rings(anatomy: &Anatomy, body: &DressedBody, foot: BodyPart, ankle: Ring) -> Vec<Ring> {
+/// The box round a shoe, along its own length, since feet often point outwards.
+struct Shoe {
+    ankle: Vec3,
+    /// Its Y axis points down, and its Z axis to the toes.
+    rotation: Quat,
+    /// The box's corners from the ankle, along those axes.
+    min: Vec3,
+    max: Vec3,
+    /// Whether the body has a foot of its own.
+    has_foot_in_it: bool,
+}
+
+impl Shoe {
     /// The foot's width and length, as fractions of the shoe's.
-    const SIZE_IN_SHOE: Vector2<f32> = Vector2::new(0.82, 0.92);
-    /// The most that the instep is above the floor, as a fraction of the foot's length.
-    const MAX_HEIGHT: f32 = 0.45;
+    const FOOT_SIZE: Vector2<f32> = Vector2::new(0.85, 0.92);
+    /// The foot's height at the ankle, as a fraction of its length.
+    const FOOT_HEIGHT: f32 = 0.4;
 
-    // The shoe is measured along its own length, since feet often point outwards.
-    let shoe: Vec<Vec3> = body
-        .points_on(foot)
-        .map(|point| point - ankle.centre)
-        .collect();
-    let toes = shoe.iter().filter(|point| point.z > 0.0).sum::<Vec3>();
-    let ahead = math::direction(Vec3::new(toes.x, 0.0, toes.z)).unwrap_or(Vec3::z());
-    let rotation = math::frame(-Vec3::y(), ahead);
-    let (min, max) = math::bounds(shoe.iter().map(|point| rotation.inverse() * point));
-    if shoe.is_empty() || max.z <= min.z {
-        return ankle.round_end(ankle.radii.min()).collect();
-    }
+    fn measure(anatomy: &Anatomy, body: &DressedBody, foot: BodyPart) -> Option<Self> {
+        /// Skin that reaches this fraction of the way to the shoe's tip is a foot, and not an ankle.
+        const MIN_FOOT_REACH: f32 = 0.6;
 
-    let size = (max - min).xz().component_mul(&SIZE_IN_SHOE);
-    let heel = (min.z + max.z - size.y) / 2.0;
-    // The frame's Y axis points down, so `max.y` is the depth of the sole under the ankle.
-    let height = max.y.min(MAX_HEIGHT * size.y);
-    let foot_bone = anatomy.rig.humanoid.bone(foot.role());
-
-    let mut rings: Vec<Ring> = Vec::new();
-    for level in &FOOT {
-        let half_length = level.length * size.y / 2.0;
-        let sideways = (min.x + max.x) / 2.0 * (1.0 - level.height);
-        let offset = Vec3::new(sideways, max.y - level.height * height, heel + half_length);
-        rings.push(Ring {
-            centre: ankle.centre + rotation * offset,
+        let ankle = anatomy.part_axes[foot].start;
+        let points: Vec<Vec3> = body.points_on(foot).map(|point| point - ankle).collect();
+        let toes = points.iter().filter(|point| point.z > 0.0).sum::<Vec3>();
+        let ahead = math::direction(Vec3::new(toes.x, 0.0, toes.z))?;
+        let rotation = math::frame(-Vec3::y(), ahead);
+        let (min, max) = math::bounds(points.iter().map(|point| rotation.inverse() * point));
+        let mut skin_reaches = body
+            .skin_points_on(foot)
+            .map(|point| (point - ankle).dot(&ahead));
+        Some(Self {
+            ankle,
             rotation,
-            radii: Vector2::new(level.width * size.x / 2.0, half_length),
-            rise: 0.0,
-            part: foot,
-            weights: foot_bone.map_or(ankle.weights, on_one_bone),
-            sizing: Sizing::Fixed,
-        });
+            min,
+            max,
+            has_foot_in_it: skin_reaches.any(|reach| reach > MIN_FOOT_REACH * max.z),
+        })
     }
-    let sole = rings[rings.len() - 1];
-    rings.extend(sole.round_end(FOOT[FOOT.len() - 1].height * height));
-    rings
+
+    /// The width and the length of the foot.
+    fn foot_size(&self) -> Vector2<f32> {
+        (self.max - self.min).xz().component_mul(&Self::FOOT_SIZE)
+    }
+
+    /// The height in form space at which the foot becomes the leg.
+    fn instep_height(&self) -> f32 {
+        self.ankle.y - self.max.y + Self::FOOT_HEIGHT * self.foot_size().y
+    }
+
+    /// The rings of a bare foot that stands flat on the floor. `ankle` is the last ring of its leg.
+    fn foot_rings(&self, anatomy: &Anatomy, foot: BodyPart, ankle: Ring) -> Vec<Ring> {
+        let size = self.foot_size();
+        let heel = (self.min.z + self.max.z - size.y) / 2.0;
+        let height = Self::FOOT_HEIGHT * size.y;
+        let foot_bone = anatomy.rig.humanoid.bone(foot.role());
+
+        let mut rings: Vec<Ring> = Vec::new();
+        for level in &FOOT {
+            let half_length = level.length * size.y / 2.0;
+            let sideways = self.min.x.midpoint(self.max.x) * (1.0 - level.height);
+            let offset = Vec3::new(
+                sideways,
+                self.max.y - level.height * height,
+                heel + half_length,
+            );
+            rings.push(Ring {
+                centre: self.ankle + self.rotation * offset,
+                rotation: self.rotation,
+                radii: Vector2::new(level.width * size.x / 2.0, half_length),
+                rise: 0.0,
+                part: foot,
+                weights: foot_bone.map_or(ankle.weights, on_one_bone),
+                sizing: Sizing::Fixed,
+                half_width_limits: ANY_WIDTH,
+            });
+        }
+        let sole = rings[rings.len() - 1];
+        rings.extend(sole.round_end(FOOT[FOOT.len() - 1].height * height));
+        rings
+    }
 }
 
 /// The ellipsoid of the skull.
@@ -309,6 +405,7 @@ fn head(anatomy: &Anatomy) -> Option<Outline> {
             part: BodyPart::Head,
             weights: on_one_bone(bone),
             sizing: Sizing::Measured,
+            half_width_limits: ANY_WIDTH,
         }
     };
     Some(Outline {
@@ -318,16 +415,17 @@ fn head(anatomy: &Anatomy) -> Option<Outline> {
     })
 }
 
-/// The rings of an arm or a leg, with a round end at the shoulder or the hip.
+/// The rings of an arm or a leg, from the shoulder or the hip outwards.
 fn limb_rings(anatomy: &Anatomy, section: Section, stations: &[Station]) -> Vec<Ring> {
     let parts = section.parts();
     let joints = parts.map(|part| anatomy.part_axes[part].start);
-    let bones: Vec<usize> = (parts.iter())
-        .filter_map(|part| anatomy.rig.humanoid.bone(part.role()))
-        .collect();
-    let mut rings = rings_along(anatomy, joints, stations, [parts[0], parts[1]], &bones);
-    rings.splice(..0, rings[0].round_end(-rings[0].radii.min()).rev());
-    rings
+    let mut bones = Vec::from_iter(bone_above(anatomy, parts[0]));
+    bones.extend(
+        parts
+            .iter()
+            .filter_map(|part| anatomy.rig.humanoid.bone(part.role())),
+    );
+    rings_along(anatomy, joints, stations, [parts[0], parts[1]], &bones)
 }
 
 /// Spaces rings along the two stretches between three joints. `parts` are those of the stretches,
@@ -353,6 +451,7 @@ fn rings_along(
             part: parts[stretch],
             weights: chain_weights(anatomy, bones, centre, whole_direction),
             sizing: Sizing::ByGirth,
+            half_width_limits: ANY_WIDTH,
         }
     };
 

@@ -41,8 +41,10 @@ const MAX_RADIUS: f32 = 1.12;
 const MAX_SKIN_RADIUS: f32 = 1.9;
 
 /// The rounds of smoothing for the radii, and for the skin weights.
-const RADIUS_SMOOTHING_ROUNDS: usize = 10;
+const RADIUS_SMOOTHING_ROUNDS: usize = 24;
 const WEIGHT_SMOOTHING_ROUNDS: usize = 2;
+/// How far each round takes a vertex back out to the cloth. Smoothing alone would shrink the shell.
+const INFLATION: f32 = 0.04;
 /// A vertex whose ray meets nothing counts as under the same item as one up to this many edges away.
 const ITEM_SPREAD_ROUNDS: usize = 4;
 
@@ -170,6 +172,10 @@ impl Shell {
             if ring.sizing == Sizing::ByGirth {
                 ring.radii.component_mul_assign(&girth);
                 ring.rise *= girth.min();
+                let [min_half_width, max_half_width] = ring.half_width_limits;
+                // A ring that has to be narrower keeps its proportions.
+                ring.radii *= (max_half_width / ring.radii.x).min(1.0);
+                ring.radii.x = ring.radii.x.max(min_half_width);
             }
             for side in 0..outline.sides {
                 let angle = TAU * side as f32 / outline.sides as f32;
@@ -229,7 +235,9 @@ impl Shell {
         let fullness = |vertex: &ShellVertex| vertex.radius / vertex.usual_radius;
         self.relax(RADIUS_SMOOTHING_ROUNDS, |vertex, neighbours| {
             let mean = neighbours.map(fullness).iter().sum::<f32>() / 4.0;
-            let smoothed = fullness(vertex).midpoint(mean) * vertex.usual_radius;
+            let fullest = (vertex.max_radius / vertex.usual_radius).min(MAX_RADIUS);
+            let smoothed = fullness(vertex).midpoint(mean);
+            let smoothed = (smoothed + INFLATION * (fullest - smoothed)) * vertex.usual_radius;
             vertex.radius = smoothed.min(vertex.max_radius);
         });
         self.relax(WEIGHT_SMOOTHING_ROUNDS, |vertex, neighbours| {
