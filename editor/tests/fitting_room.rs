@@ -405,9 +405,16 @@ fn what_a_body_comes_with_is_listed_and_can_be_taken_off() {
         mistyped.said
     );
 
+    let by_item = run("../faults/traveller.glb --undress trousers");
+    assert!(
+        by_item.said.contains("Its slot is Pants"),
+        "{}",
+        by_item.said
+    );
+
     let [dressed, barefoot] = ["", " --undress shoes --undress Weapon"]
         .map(|flags| run(&format!("../faults/traveller.glb{flags}")));
-    for line in ["Cloth: top, in Hoodie", "Weapon: Staff, in Staff"] {
+    for line in ["Pants: trousers, in Jeans", "Weapon: Staff, in Staff"] {
         assert!(dressed.said.contains(line), "{}", dressed.said);
     }
     let [dressed, barefoot] = [&dressed.objects[0], &barefoot.objects[0]];

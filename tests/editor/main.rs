@@ -24,11 +24,10 @@ fn the_tools_work_in_the_real_editor() {
     for name in ["body.glb", "coat.glb", "wings.glb"] {
         std::fs::copy(fixture(name), project.path().join("data").join(name)).unwrap();
     }
-    std::fs::copy(
-        fixture("../faults/names_mmd_body.glb"),
-        project.path().join("data/names_mmd_body.glb"),
-    )
-    .unwrap();
+    for name in ["names_mmd_body.glb", "traveller.glb"] {
+        let file = fixture(&format!("../faults/{name}"));
+        std::fs::copy(file, project.path().join("data").join(name)).unwrap();
+    }
     let editor = Driver::start(project);
     editor.open("data/starter.rgs");
     editor.select(editor.node("Character"));
@@ -42,6 +41,10 @@ fn the_tools_work_in_the_real_editor() {
     library_clips_reach_the_animation_player_and_the_file(&editor);
     editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
     an_open_item_is_shown_in_a_hand(&editor);
+
+    editor.open_new("data/dressed.rgs");
+    what_a_body_comes_with_is_listed_taken_off_and_kept_on(&editor);
+    editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
 
     editor.open_new("data/own.rgs");
     assert!(editor.drawn_vertices().is_empty());
@@ -258,6 +261,27 @@ fn each_change_is_one_undo_step(editor: &Driver) {
         0.1,
         "with the sliders set back",
     );
+}
+
+fn what_a_body_comes_with_is_listed_taken_off_and_kept_on(editor: &Driver) {
+    const ROW: &str = "Hat: hat, in Helmet";
+
+    editor.place("data/traveller.glb");
+    editor.select(editor.node("Hips"));
+    editor.click("Make Character");
+    assert!(editor.panel_text().contains(ROW), "{}", editor.panel_text());
+    let with_helmet = editor.drawn_vertices().len();
+
+    undoable(editor, "removing the hat", || editor.click("remove Hat"));
+    assert!(editor.drawn_vertices().len() < with_helmet);
+
+    undoable(editor, "Keep on", || editor.click("keep hat"));
+    assert!(!editor.panel_text().contains(ROW));
+    assert_eq!(editor.drawn_vertices().len(), with_helmet);
+
+    editor.click("uncorrect hat");
+    assert!(editor.panel_text().contains(ROW), "{}", editor.panel_text());
+    editor.save_and_read();
 }
 
 fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {

@@ -127,6 +127,7 @@ fn filled_samples() -> Vec<Box<dyn Reflect>> {
         Box::new(ragdoll),
         Box::new(clips),
         Box::new(Stance::default()),
+        Box::new(dollworks::equipment::Correction::default()),
         Box::new(BodyShape::default().with_blend_shape("smile", 100)),
         Box::new(HumanoidMap {
             roles: vec![RoleBone::default()].into(),

@@ -4,6 +4,7 @@
 //! which *goes back* to being a member when it is let go. A character fills the view `NEAR`.
 
 use crate::batches::{NEAR, settled_photo};
+use std::path::Path;
 use tests::{
     likeness::Likeness,
     prelude::*,
@@ -12,6 +13,7 @@ use tests::{
 
 crate::list![
     a_member_looks_like_its_character,
+    a_member_that_comes_dressed_looks_like_its_character,
     a_member_that_was_a_corpse_lies_as_that_did
 ];
 
@@ -19,8 +21,8 @@ crate::list![
 /// of 1080 lines.
 const MAGNIFICATION: u32 = 3;
 
-fn crowd_of_one(world: &mut World, look: &str) -> (Handle<Node>, Member) {
-    let crowd = world.add_crowd(DOLL);
+fn crowd_of_one(world: &mut World, body: impl AsRef<Path>, look: &str) -> (Handle<Node>, Member) {
+    let crowd = world.add_crowd(body);
     // No member becomes a full character just for being near the camera.
     *world.crowd(crowd).max_near = 0;
     let member = world
@@ -51,17 +53,28 @@ fn a_member_looks_like_its_character(world: &mut World) {
         let (front, back) = (1.0, -1.0);
         for side in [front, back] {
             clear_scene(world);
-            let (crowd, member) = crowd_of_one(world, look);
+            let (crowd, member) = crowd_of_one(world, DOLL, look);
             world.summon(crowd, member);
             assert_goes_back_unseen(world, crowd, member, View { side, ..NEAR });
         }
     }
 }
 
+fn a_member_that_comes_dressed_looks_like_its_character(world: &mut World) {
+    for look in ["", "; hair=none; pants=none"] {
+        clear_scene(world);
+        let traveller = tests::stored::fixture("faults/traveller.glb");
+        let (crowd, member) = crowd_of_one(world, traveller, look);
+        assert_eq!(world.crowd(crowd).problems(), []);
+        world.summon(crowd, member);
+        assert_goes_back_unseen(world, crowd, member, NEAR);
+    }
+}
+
 fn a_member_that_was_a_corpse_lies_as_that_did(world: &mut World) {
     let floor_thickness = 1.0;
     world.add_floor(floor_thickness);
-    let (crowd, member) = crowd_of_one(world, "doll; cloth=hoodie; pants=jeans; hair=bob");
+    let (crowd, member) = crowd_of_one(world, DOLL, "doll; cloth=hoodie; pants=jeans; hair=bob");
     let character = world.summon(crowd, member);
     world.ragdoll(character).kill_with(Blast {
         point: Vec3::new(1.0, 1.0, 0.0),

@@ -84,19 +84,20 @@ impl Feet {
 
         let mut surfaces = Vec::new();
         let mut top = floor;
-        // A skeleton's nodes are all of its model's, meshes too.
-        for &node in &skeleton.nodes {
-            let Some(mesh) = graph[node].cast::<Mesh>() else {
+        // A character stands on the soles of its shoes, so what it wears is watched too.
+        for (node, mesh) in graph.traverse_iter(skeleton.root()) {
+            let Some(mesh) = mesh.cast::<Mesh>() else {
                 continue;
             };
             for (index, surface) in mesh.surfaces().iter().enumerate() {
                 if surface.bones().is_empty() {
                     continue;
                 }
-                top = world_vertices(graph, mesh, surface)
-                    .iter()
-                    .map(|vertex| vertex.y)
-                    .fold(top, f32::max);
+                // A skeleton's nodes are all of its model's, meshes too.
+                if skeleton.nodes.contains(&node) {
+                    let vertices = world_vertices(graph, mesh, surface);
+                    top = vertices.iter().map(|vertex| vertex.y).fold(top, f32::max);
+                }
                 surfaces.push(WatchedSurface {
                     mesh: node,
                     index,

@@ -21,15 +21,6 @@ pub const UNARMOURED_RIGS: [&str; 10] = [
     "khronos/RiggedFigure.glb",
 ];
 
-/// Those that come dressed, and are not among the ones above.
-pub const DRESSED_RIGS: [&str; 5] = [
-    "kaykit-adventurers/Knight.glb",
-    "kaykit-adventurers/Mage.glb",
-    "godette-vrm/Godette.vrm",
-    "valid-avatar/AIAN_F_1_Busi.glb",
-    "quaternius-modular-women/Adventurer.gltf",
-];
-
 /// Returns the path of one of other people's rigs, in the folder that `DOLLWORKS_RIGS` names.
 pub fn third_party_rig(name: &str) -> PathBuf {
     // `build.rs` passes the folder on as `RIGS`.

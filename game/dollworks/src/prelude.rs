@@ -9,7 +9,7 @@ pub use crate::{
     crowd::{Crowd, CrowdBudget, CrowdChange, CrowdEvent, Member, MemberHit},
     equipment::{
         BodyShape, Catalog, DroppedItem, EquipmentChange, EquipmentEvent, EquipmentManager,
-        EquipmentMessage, Look, Outfit, Slot,
+        EquipmentMessage, FirstOutfitMap, Look, Outfit, Slot,
     },
     locomotion::{Locomotion, Stance},
     make_character,

@@ -40,21 +40,14 @@ fn a_hat_fits_the_skull_under_a_bodys_own_hair() {
     assert_same_box(worn, right, "the hat");
 }
 
-/// The fraction of the hair's vertices that have the hat between them and the middle of the head.
+/// The fraction of the hair's vertices that are on top of the hat: it is under them, and not over them.
 fn fraction_through(world: &World, character: Handle<Node>, hair: &str, hat: &str) -> f32 {
     let [hair, hat] =
         [hair, hat].map(|mesh| drawn_triangles(world, character, |name| name == mesh));
-    let (min, max) = bounds(&hat);
-    let joint = world.head_position(character);
-    let middle = Vec3::new(
-        joint.x,
-        joint.y.midpoint(min.y.midpoint(max.y)),
-        min.z.midpoint(max.z),
-    );
     let corners = hair.as_flattened();
-    let through = corners.iter().filter(|&corner| {
-        distance_along(&hat, middle, corner - middle)
-            .is_some_and(|distance| distance < (corner - middle).norm() - 0.002)
+    let through = corners.iter().filter(|&&corner| {
+        let [above, below] = [Vec3::y(), -Vec3::y()].map(|way| distance_along(&hat, corner, way));
+        above.is_none() && below.is_some()
     });
     through.count() as f32 / corners.len() as f32
 }
@@ -109,4 +102,16 @@ fn glasses_are_level_with_the_eyes_and_a_moustache_is_under_the_nose() {
         (0.0..0.02).contains(&(nose_tip.y - top)),
         "{nose_tip} {top}"
     );
+}
+
+#[test]
+fn glasses_that_are_modelled_on_the_dolls_head_stay_where_they_are() {
+    let mut world = World::shipped();
+    let doll = world.add_wearer_with_held_slots(DOLL);
+    let (worn, _) = box_of(&mut world, doll, "eyes", "round_glasses");
+    let glasses = world.spawn("data/characters/shared/eyes/round_glasses.glb");
+    let (modelled, _) = math::bounds(world.vertices(glasses));
+
+    let shift = worn.y - modelled.y - world.position(doll, "Head").y;
+    assert!(shift.abs() < 0.002, "{shift}");
 }

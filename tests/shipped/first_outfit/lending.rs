@@ -31,6 +31,20 @@ fn another_body_borrows_it_by_name_and_keeps_it_through_a_save() {
 }
 
 #[test]
+fn the_model_of_a_worn_item_gives_that_item_and_not_its_whole_body() {
+    let mut world = world_with_traveller(Naming::Telling);
+    let [doll, traveller] = ["doll", "traveller"].map(|name| add_character(&mut world, name));
+    let model = world
+        .manager(traveller)
+        .worn(&Slot::Pants)
+        .unwrap()
+        .model
+        .clone();
+    world.equip(doll, Slot::Pants, model);
+    assert_eq!(world.look(doll), "doll; pants=traveller/trousers");
+}
+
+#[test]
 fn it_is_lent_only_to_those_who_borrow_and_only_in_its_slot() {
     let mut world = world_with_traveller(Naming::Telling);
     let doll = add_character(&mut world, "doll");
@@ -97,7 +111,11 @@ fn it_is_dropped_and_picked_up_by_anyone() {
     world.run(5);
     assert_eq!(world.look(traveller), "traveller; cloth=none");
     let node = lying(&world).unwrap();
-    assert_eq!(world.triangles(node), hoodie_triangles);
+    assert_eq!(
+        drawn_triangles(&world, node, |name| name == "Hoodie").len(),
+        hoodie_triangles
+    );
+    assert!(!draws(&world, node, "Jeans"));
 
     world.manager(doll).pick_up(node);
     world.settle(doll);
@@ -153,4 +171,49 @@ fn a_prop_is_put_away_and_drawn_again() {
     world.run(1);
     assert_eq!(sword(&world), in_hand);
     assert_eq!(world.look(traveller), "traveller");
+}
+
+#[test]
+fn a_prop_that_is_put_away_is_still_the_bodys_own() {
+    let mut world = world_with_traveller(Naming::Telling);
+    let traveller = add_character(&mut world, "traveller");
+    world.manager(traveller).put_away(Slot::named("Weapon"));
+    world.settle(traveller);
+    assert_eq!(world.look(traveller), "traveller");
+
+    world.manager(traveller).set_character("doll");
+    world.settle(traveller);
+    assert_eq!(world.look(traveller), "doll");
+    assert!(!draws(&world, traveller, "Sword"));
+}
+
+#[test]
+fn a_prop_that_cannot_be_put_away_stays_in_the_hand() {
+    let mut world = world_with_traveller(Naming::Telling);
+    let traveller = add_character(&mut world, "traveller");
+    world.manager(traveller).slots.last_mut().unwrap().bone = "RightHnad".into();
+    world.settle(traveller);
+
+    world.manager(traveller).put_away(Slot::named("Weapon"));
+    world.settle(traveller);
+    assert_ne!(world.manager(traveller).problems(), []);
+    assert!(draws(&world, traveller, "Sword"));
+}
+
+#[test]
+fn a_prop_is_picked_up_by_a_body_that_has_its_own_one_hidden() {
+    let mut world = world_with_traveller(Naming::Telling);
+    let [giver, taker] = [(); 2].map(|()| add_character(&mut world, "traveller"));
+    let (sword, _) = world.graph().find_by_name(taker, "Sword").unwrap();
+    world.graph_mut()[sword].set_visibility(false);
+    world.manager(giver).drop_item(Slot::named("Weapon"));
+    world.settle(giver);
+    world.run(2);
+
+    let dropped = DroppedItem::nearest(world.graph(), Vec3::zeros(), 5.0).unwrap();
+    world.manager(taker).pick_up(dropped);
+    world.settle(taker);
+    world.run(2);
+    assert_eq!(world.manager(taker).problems(), []);
+    assert!(draws(&world, taker, "Sword") && !draws(&world, taker, "Staff"));
 }

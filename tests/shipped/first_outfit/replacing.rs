@@ -192,6 +192,38 @@ fn an_item_can_be_taken_off_and_asked_for_back() {
 }
 
 #[test]
+fn unequipping_another_item_or_a_new_body_leaves_the_first_outfit_on() {
+    let mut world = world_with_traveller(Naming::Telling);
+    let character = add_character(&mut world, "doll");
+    world.wear(character, "hair=bob");
+    world.manager(character).set_character("traveller");
+    for slot in Slot::DEFAULTS {
+        world.manager(character).unequip(slot);
+    }
+    world.settle(character);
+    assert_eq!(world.look(character), "traveller");
+
+    world.equip(character, Slot::Cloth, "tank_top");
+    for look in ["traveller", "traveller; cloth=none"] {
+        world.manager(character).unequip(Slot::Cloth);
+        world.settle(character);
+        assert_eq!(world.look(character), look);
+    }
+}
+
+#[test]
+fn a_slot_that_may_not_be_empty_takes_an_own_item_only_if_there_is_one() {
+    let mut world = world_with_traveller(Naming::Telling);
+    for (name, look) in [("doll", "doll; pants=shorts"), ("traveller", "traveller")] {
+        let character = add_character(&mut world, name);
+        world.wear(character, "pants=shorts");
+        world.manager(character).slots[2].may_be_empty = false;
+        world.equip(character, Slot::Pants, "own");
+        assert_eq!(world.look(character), look);
+    }
+}
+
+#[test]
 fn a_prop_that_the_designer_has_hidden_stays_hidden() {
     let mut world = world_with_traveller(Naming::Telling);
     let traveller = add_character(&mut world, "traveller");
@@ -259,4 +291,40 @@ fn a_combined_look_draws_the_same() {
         0.1,
         "combined",
     );
+}
+
+#[test]
+fn a_refused_item_leaves_the_own_one_as_it_was() {
+    let mut world = world_with_traveller(Naming::Telling);
+    let traveller = add_character(&mut world, "traveller");
+    let horse = world.load_model("data/demo/horse.glb").unwrap();
+    world.manager(traveller).equip(Slot::Cloth, horse);
+    world.settle(traveller);
+
+    assert_ne!(world.manager(traveller).problems(), []);
+    assert_eq!(world.look(traveller), "traveller");
+    assert!(
+        world
+            .manager(traveller)
+            .worn(&Slot::Cloth)
+            .unwrap()
+            .comes_with_body
+    );
+}
+
+#[test]
+fn a_stored_look_brings_an_own_item_back_to_a_slot_that_may_not_be_empty() {
+    let mut world = world_with_traveller(Naming::Telling);
+    let traveller = add_character(&mut world, "traveller");
+    for settings in world.manager(traveller).slots.iter_mut() {
+        settings.may_be_empty = settings.slot != Slot::Pants;
+    }
+    world.settle(traveller);
+    let stored = world.manager(traveller).look();
+
+    world.wear(traveller, "pants=shorts");
+    world.manager(traveller).apply_look(stored);
+    world.settle(traveller);
+    world.run(1);
+    assert!(draws(&world, traveller, "Jeans") && !draws(&world, traveller, "shorts"));
 }

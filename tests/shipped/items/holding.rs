@@ -314,7 +314,9 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
             // The crown is inside the hat, which rises above it by under 0.7 of the head's height.
             assert!(
                 hat_min.y < top && hat_max.y > top && hat_max.y < top + 0.7 * (top - head.y),
-                "{body:?}"
+                "{body:?}: the hat is from {} to {}, and the head ends at {top}",
+                hat_min.y,
+                hat_max.y
             );
             // The top 30% of the head must be within the hat, seen from above.
             let skull = skin

@@ -26,7 +26,11 @@ struct Measures {
 
 /// Puts each of the doll's items on `body` in turn, and measures how it sits.
 fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
-    let [standing, running] = [(); 2].map(|()| world.add_wearer_of_doll_items(body));
+    /// Takes every item off, and all that the body comes with.
+    const BARE: &str =
+        "hair=none; cloth=none; pants=none; shoes=none; hat=none; eyes=none; back=none";
+
+    let [standing, running] = [(); 2].map(|()| world.add_wearer_with_held_slots(body));
     world.add(running, Springs::default());
     world.hold_in_bind_pose(standing);
     let clip_fraction = 0.25;
@@ -36,8 +40,7 @@ fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
 
     for (slot, item) in doll_items(world) {
         let [at_rest, running] = [standing, running].map(|character| {
-            // The empty look takes every item off.
-            world.wear(character, "");
+            world.wear(character, BARE);
             world.equip(character, slot.clone(), item.path.clone());
             world.run(1);
             assert_eq!(world.manager(character).problems(), [], "{body:?}");
@@ -108,6 +111,16 @@ fn her_wardrobe_fits_our_other_body_in_any_size_and_with_any_names() {
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn her_wardrobe_fits_other_peoples_bodies() {
     all_fit(&mut World::shipped(), UNARMOURED_RIGS.map(third_party_rig));
+}
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn her_wardrobe_fits_the_skin_that_is_made_under_other_peoples_clothes() {
+    let bodies = [
+        "godette-vrm/Godette.vrm",
+        "quaternius-modular-women/Adventurer.gltf",
+    ];
+    all_fit(&mut World::shipped(), bodies.map(third_party_rig));
 }
 
 /// Those of the doll's items of which `character` has a model of its own.

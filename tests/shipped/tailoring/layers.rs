@@ -154,7 +154,9 @@ fn an_item_replaces_the_mesh_that_it_stands_in_for_whatever_that_is_called() {
     for (look, still_drawn) in [
         ("cloth=hoodie", [false, true]),
         ("pants=cargo_pants", [true, false]),
-        ("cloth=tank_top; pants=shorts; hair=bob", [true, true]),
+        // These stand in for neither, but take their places as the body's own items.
+        ("cloth=tank_top; pants=shorts; hair=bob", [false, false]),
+        ("hair=bob", [true, true]),
     ] {
         world.wear(character, look);
         let drawn = drawn_names(&world, character);

@@ -383,7 +383,7 @@ fn a_wrong_body_to_go_by_is_a_problem() {
 
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
-fn gloves_keep_their_fingers() {
+fn gloves_keep_their_fingers_and_cover_the_wearers() {
     let mut world = World::shipped();
     let mut outfit = Outfit::new(Slot::Cloth);
     // The first of these bodies is the superhero from the gloves' pack.
@@ -413,4 +413,10 @@ fn gloves_keep_their_fingers() {
         "{crumpled} of {}",
         fingers.len()
     );
+
+    let burly = world.add_wearer_of_doll_items(BURLY);
+    let skin = world.mesh_triangles(&world.body_meshes(burly));
+    let glove: Vec<_> = fingers.iter().map(|&(_, &new)| new).collect();
+    let sunk = Sunk::measure(&skin, &glove);
+    assert!(sunk.showing < 0.02, "{sunk:?}");
 }

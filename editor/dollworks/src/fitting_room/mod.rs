@@ -238,7 +238,7 @@ impl Room {
             .wear
             .iter()
             .map(|part| (part.file.as_path(), part.mesh.as_deref()));
-        for (path, first_item) in worn_files.chain(clip_file.map(|path| (path, None))) {
+        for (path, own_item) in worn_files.chain(clip_file.map(|path| (path, None))) {
             let is_clip_file = Some(path) == clip_file;
             let model = room.stage.load_model(path)?;
             if !is_clip_file && !has_mesh(&model) && game_clips::is_prefab(path) {
@@ -255,7 +255,7 @@ impl Room {
             if is_clip_file || !has_mesh(&model) {
                 room.add_clips(path, host, &model, is_clip_file)?;
             } else {
-                fittings.push(room.prepare_fitting(request, path, model, first_item)?);
+                fittings.push(room.prepare_fitting(request, path, model, own_item)?);
             }
         }
 
@@ -312,17 +312,17 @@ impl Room {
     /// Describes a worn part, and loads the body that it was modelled on if it is to be tailored.
     /// With no such body, the part is only "let out": widened if skin shows through it.
     ///
-    /// With `first_item`, the part is that item of what the character in `model` comes with.
+    /// With `own_item`, the part is that item of what the character in `model` comes with.
     fn prepare_fitting(
         &self,
         request: &Request,
         path: &Path,
         model: ModelResource,
-        first_item: Option<&str>,
+        own_item: Option<&str>,
     ) -> Result<Fitting, Problem> {
         let mut fitting = Fitting::new(model, path.to_string_lossy());
-        if let Some(name) = first_item {
-            fitting.options.first_item = name.into();
+        if let Some(name) = own_item {
+            fitting.options.own_item = name.into();
             fitting.made_for_body = Some(fitting.model.clone());
         } else if request.tailors() {
             match request.source_body(path) {

@@ -109,7 +109,7 @@ fn slot_row(manager: &EquipmentManager, slot: &Slot) -> Row {
 
     if let Some(item) = worn {
         // An `Outfit` is the script that describes an item. A plain model file has none.
-        if Outfit::of(&item.model).is_none() && item.first_item.is_empty() {
+        if Outfit::of(&item.model).is_none() && item.own_item.is_empty() {
             cells.push(Cell::button(
                 &format!("make outfit {slot}"),
                 "Make Outfit",

@@ -30,7 +30,7 @@ impl ChangeWatch {
                 settings.slot.name(),
                 &settings.item,
                 &settings.variant,
-                &settings.first_item,
+                &settings.own_item,
                 settings.is_put_away,
             )
                 .hash(&mut hasher);

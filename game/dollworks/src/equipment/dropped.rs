@@ -66,7 +66,7 @@ pub struct DroppedItem {
     /// The name of one of its variants. Empty gives its own colours.
     pub variant: InheritableVariable<String>,
     /// If its Item is a whole character: which of the things that it comes with, such as "top".
-    pub first_item: InheritableVariable<String>,
+    pub own_item: InheritableVariable<String>,
     /// The folder of the catalog, in which its variants' textures are found.
     pub folder: InheritableVariable<String>,
     /// Multiplies its size. Use this and not the node's scale, which the physics ignores.
@@ -115,7 +115,7 @@ struct TriedSettings {
     item: Option<ModelResource>,
     slot: Slot,
     variant: String,
-    first_item: String,
+    own_item: String,
     /// Size by its bits, so that a NaN equals itself.
     size_bits: u32,
 }
@@ -126,7 +126,7 @@ impl Default for DroppedItem {
             item: None.into(),
             slot: Slot::Cloth.into(),
             variant: String::new().into(),
-            first_item: String::new().into(),
+            own_item: String::new().into(),
             folder: Catalog::DEFAULT_FOLDER.to_owned().into(),
             size: 1.0.into(),
             group: BitMask::none().with(LIMB_GROUP_BIT).into(),
@@ -196,7 +196,7 @@ impl DroppedItem {
             item: (*self.item).clone(),
             slot: (*self.slot).clone(),
             variant: self.variant.to_string(),
-            first_item: self.first_item.to_string(),
+            own_item: self.own_item.to_string(),
             size_bits: self.size.to_bits(),
         }
     }
@@ -364,7 +364,7 @@ impl DroppedItem {
             import::start(resources, model);
             SlotChoice::new(SlotSettings {
                 variant: (*self.variant).clone(),
-                first_item: (*self.first_item).clone(),
+                own_item: (*self.own_item).clone(),
                 ..SlotSettings::new((*self.slot).clone())
             })
         });

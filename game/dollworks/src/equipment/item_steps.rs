@@ -5,8 +5,8 @@
 //! here, and no body is loaded for it until then.
 
 use super::{
-    body_names::folder_of, catalog::Catalog, first_item_name::FirstItemName,
-    first_items::FirstItems, names::same_name, slot::SlotSettings,
+    body_names::folder_of, catalog::Catalog, names::same_name, own_item_name::OwnItemName,
+    own_items::OwnItems, slot::SlotSettings,
 };
 use crate::{import, mesh::fit};
 use fyrox::{asset::manager::ResourceManager, resource::model::ModelResource};
@@ -55,7 +55,7 @@ impl ItemSteps {
         &self,
         catalog_names: impl Iterator<Item = String>,
         settings: &SlotSettings,
-        first_items: &FirstItems,
+        own_items: &OwnItems,
         resources: &ResourceManager,
     ) -> Poll<Option<String>> {
         if (self.lenders.iter()).any(|lender| import::outcome(resources, &lender.body).is_none()) {
@@ -70,7 +70,7 @@ impl ItemSteps {
             };
             let items = rig.first_outfit().items.iter();
             for item in items.filter(|item| Some(item.kind) == settings.kind()) {
-                let name = FirstItemName {
+                let name = OwnItemName {
                     lender: Some(&lender.name),
                     item: &item.name,
                 };
@@ -78,7 +78,7 @@ impl ItemSteps {
             }
         }
         // The wearer's usual item is last, so that one step from it gives the catalog's first.
-        names.extend(first_items.names_for(settings).into_iter().rev());
+        names.extend(own_items.names_for(settings).into_iter().rev());
 
         let start = names.iter().position(|name| same_name(name, &self.from));
         Poll::Ready(step_wrapping(&names, start, self.count).cloned())

@@ -120,8 +120,12 @@ pub(super) fn revert_slot(
         let is_on_show = state.shown_item_in(slot).is_some_and(|shown| {
             Some(&shown.model) == refused.item.as_ref()
                 && shown.variant == refused.variant
-                && shown.first_item == refused.first_item
+                && shown.own_item == refused.own_item
         });
+        // An own prop that is still to be put away would be asked for, and refused, without end.
+        if !refused.own_item.is_empty() {
+            choice.settings.is_put_away = false;
+        }
         if is_on_show {
             choice.clear();
         } else {

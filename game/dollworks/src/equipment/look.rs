@@ -1,8 +1,8 @@
 //! [`Look`], a character's whole appearance, and its text form.
 
 use super::{
-    first_item_name::{NONE, OWN},
     names::key,
+    own_item_name::{NONE, OWN},
     slot::Slot,
     worn_item::WornItem,
 };
@@ -49,7 +49,7 @@ impl Look {
     /// The longest text that is read, in bytes.
     pub const MAX_TEXT: usize = 16 << 10;
 
-    /// Makes a look for a character, with nothing worn and a plain shape.
+    /// Makes a look for a character, with only what its body comes with, and a plain shape.
     pub fn new(character: &str) -> Self {
         Self {
             character: key(character),
@@ -95,7 +95,7 @@ impl Look {
         self
     }
 
-    /// What is worn in a slot, or `None` if it is empty.
+    /// What the look lists for a slot. With `None`, the slot has only what the body comes with.
     pub fn item(&self, slot: &Slot) -> Option<&LookItem> {
         self.items
             .iter()

@@ -16,11 +16,11 @@
 use super::{
     attached_items, body_names, body_shape, body_swap,
     catalog::Catalog,
-    first_items::FirstItems,
     loading,
     manager_state::ManagerState,
     messages::{EquipmentChange, EquipmentMessage},
     names::same_name,
+    own_items::OwnItems,
     pending::{NextBody, NextMeshes, PendingLook, SlotChoice},
     random_pick::TagRules,
     request_handler::RequestHandler,
@@ -428,9 +428,9 @@ impl LookUpdater<'_> {
         // The loop repeats only when an item is refused. Each refusal reverts one slot, so the loop
         // ends.
         while let NextMeshes::Waiting { ticks_waited } = look.meshes {
-            let first_items = host.map(|host| FirstItems::of(&self.scene.graph, host));
-            if let Some(first_items) = &first_items
-                && self.settle_first_items(look, first_items).is_pending()
+            let own_items = host.map(|host| OwnItems::of(&self.scene.graph, host));
+            if let Some(own_items) = &own_items
+                && self.settle_own_items(look, own_items).is_pending()
             {
                 return;
             }
@@ -445,12 +445,11 @@ impl LookUpdater<'_> {
                 units_per_metre,
                 self.resources,
             );
-            let (Some(mut items), Some(host), Some(first_items)) = (items, host, first_items)
-            else {
+            let (Some(mut items), Some(host), Some(own_items)) = (items, host, own_items) else {
                 return;
             };
             self.restrict_shape_to_body(look, host);
-            let kept = first_items.keep(&look.slot_choices, &items.covered_slots);
+            let kept = own_items.keep(&look.slot_choices, &items.covered_slots);
 
             let order = LookRequest {
                 items: &items.loaded,
@@ -475,6 +474,7 @@ impl LookUpdater<'_> {
 
             match started {
                 Ok(job) => {
+                    own_items.mark_own(&mut items.worn);
                     items.worn.extend(kept.in_slots.worn);
                     items.loaded.extend(kept.in_slots.loaded);
                     look.meshes = NextMeshes::Started {
@@ -498,12 +498,15 @@ impl LookUpdater<'_> {
     }
 
     /// Settles what each slot asks of the things that the look's body comes with.
-    fn settle_first_items(&mut self, look: &mut PendingLook, first_items: &FirstItems) -> Poll<()> {
-        ready!(self.with_handler(look, |handler| handler.finish_steps(first_items)));
+    fn settle_own_items(&mut self, look: &mut PendingLook, own_items: &OwnItems) -> Poll<()> {
+        ready!(self.with_handler(look, |handler| handler.finish_steps(own_items)));
         for choice in &mut look.slot_choices {
-            if let Some(problem) = first_items.settle(choice, self.scene.graph[self.node].name()) {
+            if let Some(problem) = own_items.settle(choice, self.scene.graph[self.node].name()) {
                 self.state
                     .refuse(Topic::Slot(choice.settings.slot.clone()), problem);
+                if !choice.settings.may_be_empty {
+                    self.state.restore(choice);
+                }
             }
         }
         Poll::Ready(())
@@ -683,13 +686,13 @@ impl LookUpdater<'_> {
         let saved = &self.slots[index];
         if saved.item != shown.item
             || saved.variant != shown.variant
-            || saved.first_item != shown.first_item
+            || saved.own_item != shown.own_item
             || saved.is_put_away != shown.is_put_away
         {
             self.slots[index].is_put_away = shown.is_put_away;
             self.slots[index].item = shown.item.clone();
             self.slots[index].variant = shown.variant.clone();
-            self.slots[index].first_item = shown.first_item.clone();
+            self.slots[index].own_item = shown.own_item.clone();
         }
     }
 
@@ -727,7 +730,7 @@ fn is_same_item(a: Option<&WornItem>, b: Option<&WornItem>) -> bool {
     match (a, b) {
         (Some(a), Some(b)) => {
             a.model == b.model
-                && a.first_item == b.first_item
+                && a.own_item == b.own_item
                 && a.variant == b.variant
                 && a.is_put_away == b.is_put_away
         }

@@ -5,9 +5,9 @@
 //! at the fall, the drop waits for it instead.
 
 use super::{
-    first_item_name::NONE,
     manager::EquipmentManager,
     messages::EquipmentMessage,
+    own_item_name::NONE,
     transfer::{self, Transfer},
 };
 use crate::{
@@ -103,7 +103,7 @@ fn drop_once(manager: &mut EquipmentManager, graph: &mut Graph, dt: f32) {
         state.forget_shown_item(slot);
         slots[index].item = None;
         slots[index].variant.clear();
-        slots[index].first_item = NONE.into();
+        slots[index].own_item = NONE.into();
     }
     // The game has not made these changes to Slots.
     state.change_watch.update_items(slots);

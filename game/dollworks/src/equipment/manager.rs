@@ -123,7 +123,8 @@ impl EquipmentManager {
         self.request(EquipmentMessage::Equip(slot, item.into()));
     }
 
-    /// Empties the slot, also of what the body comes with there. It is refused if the slot may not be empty.
+    /// Takes off what the slot has on. If that is another item, what the body comes with there is back.
+    /// It is refused if the slot may not be empty.
     pub fn unequip(&mut self, slot: Slot) {
         self.request(EquipmentMessage::Unequip(slot));
     }
@@ -150,12 +151,13 @@ impl EquipmentManager {
         self.request(EquipmentMessage::Draw(slot));
     }
 
-    /// Equips the catalog's next item for the slot. After the last comes the first.
+    /// Equips the slot's next item: the catalog's, then those that lenders come with, and then the
+    /// body's own. After the last comes the first.
     pub fn next(&mut self, slot: Slot) {
         self.request(EquipmentMessage::Next(slot));
     }
 
-    /// Equips the catalog's previous item for the slot. Before the first comes the last.
+    /// Equips the slot's previous item, in the order of [`next`](Self::next).
     pub fn previous(&mut self, slot: Slot) {
         self.request(EquipmentMessage::Previous(slot));
     }

@@ -10,6 +10,7 @@ use super::{
     body_swap,
     change_watch::ChangeWatch,
     messages::{EquipmentChange, EquipmentMessage},
+    own_item_name::OwnItemName,
     pending::{PendingLook, SlotChoice},
     request_handler::SlotCursor,
     request_queue::RequestQueue,
@@ -208,9 +209,13 @@ impl ManagerState {
     pub fn restore(&self, choice: &mut SlotChoice) {
         let slot = &choice.settings.slot;
         match self.shown_item_in(slot) {
+            Some(shown) if shown.comes_with_body => {
+                choice.clear();
+                choice.settings.own_item = OwnItemName::parse(&shown.name).item.into();
+            }
             Some(shown) => {
                 choice.set(Some(shown.model.clone()), &shown.variant);
-                choice.settings.first_item.clone_from(&shown.first_item);
+                choice.settings.own_item.clone_from(&shown.own_item);
             }
             None if self.bare_slots.contains(slot) => choice.strip(),
             None => choice.clear(),

@@ -39,8 +39,8 @@ impl Default for ItemRef {
 /// character comes with. Any other is a name.
 impl From<&str> for ItemRef {
     fn from(text: &str) -> Self {
-        let names_first_item = text.matches('/').count() == 1 && !import::is_model(Path::new(text));
-        if text.contains(['/', '\\']) && !names_first_item {
+        let names_own_item = text.matches('/').count() == 1 && !import::is_model(Path::new(text));
+        if text.contains(['/', '\\']) && !names_own_item {
             Self::Path(text.replace('\\', "/").into())
         } else {
             Self::Name(text.into())
@@ -75,7 +75,7 @@ impl From<ModelResource> for ItemRef {
 pub enum EquipmentMessage {
     /// Puts the item in the slot.
     Equip(Slot, ItemRef),
-    /// Empties the slot.
+    /// Takes off what the slot has on.
     Unequip(Slot),
     /// Equips the catalog's next item for the slot.
     Next(Slot),

@@ -16,8 +16,6 @@ mod catalog;
 mod change_watch;
 mod drop_in;
 mod dropped;
-mod first_item_name;
-mod first_items;
 mod first_outfit_map;
 mod item_info;
 mod item_steps;
@@ -32,6 +30,8 @@ mod maps;
 mod messages;
 mod names;
 mod outfit;
+mod own_item_name;
+mod own_items;
 mod pending;
 mod random_pick;
 mod renamed_meshes;
@@ -52,7 +52,7 @@ mod worn_item;
 pub use crate::mesh::{CellSwap, Recolour};
 pub use catalog::{Catalog, Character};
 pub use dollworks_core::{
-    rig::{Correction, FirstItem, Holster, ItemKind, Offset, Origin, SecondGrip, StrikingCapsule},
+    rig::{Correction, Holster, ItemKind, Offset, Origin, OwnItem, SecondGrip, StrikingCapsule},
     tailor::{BlendShapeWeight, BodyShape},
 };
 pub use drop_in::{Arrival, DropIn};

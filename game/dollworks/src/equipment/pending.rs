@@ -6,11 +6,11 @@
 
 use super::{
     catalog::Catalog,
-    first_item_name::{FirstItemName, NONE},
     item_info::ItemInfo,
     item_steps::ItemSteps,
     messages::EquipmentMessage,
     names::same_name,
+    own_item_name::{NONE, OwnItemName},
     random_pick::RandomPick,
     slot::{Slot, SlotSettings},
     transfer::Transfer,
@@ -108,6 +108,8 @@ pub(super) struct SlotChoice {
     pub variant_steps: usize,
     /// The steps to another item that wait for the bodies of lenders to load.
     pub item_steps: Option<ItemSteps>,
+    /// Whether the item gives way to what the body comes with in the slot, if it has anything there.
+    pub yields_to_own_item: bool,
     /// The random pick that chose the item, until the item's tags and weight have been checked.
     pub random_pick: Option<Box<RandomPick>>,
     /// The textures requested so far. Holding them keeps them loading between ticks.
@@ -169,19 +171,21 @@ impl SlotChoice {
             settings,
             variant_steps: 0,
             item_steps: None,
+            yields_to_own_item: false,
             random_pick: None,
             textures: HashMap::new(),
             made_for: None,
         }
     }
 
-    /// Replaces the wanted item and variant. `None` empties the slot.
+    /// Replaces the wanted item and variant. `None` leaves what the body comes with.
     pub fn set(&mut self, item: Option<ModelResource>, variant: &str) {
         self.settings.item = item;
         self.settings.variant = variant.into();
-        self.settings.first_item.clear();
+        self.settings.own_item.clear();
         self.variant_steps = 0;
         self.item_steps = None;
+        self.yields_to_own_item = false;
     }
 
     /// Takes the slot's item off, which leaves what the body comes with there.
@@ -192,7 +196,7 @@ impl SlotChoice {
     /// Empties the slot, also of what the body comes with.
     pub fn strip(&mut self) {
         self.clear();
-        self.settings.first_item = NONE.into();
+        self.settings.own_item = NONE.into();
     }
 
     /// Polls the files that the item `model` needs, and returns `None` while any is loading. An
@@ -220,8 +224,8 @@ impl SlotChoice {
         let Some(info) = ItemInfo::of(model, wearer.catalog, resources).transpose()? else {
             return Ok(None);
         };
-        if !matches!(self.settings.first_item.trim(), "" | NONE) {
-            return self.load_first_item(model, &info, wearer).map(Some);
+        if !matches!(self.settings.own_item.trim(), "" | NONE) {
+            return self.load_own_item(model, &info, wearer).map(Some);
         }
         self.check_slot(&info, wearer.slots)?;
 
@@ -271,7 +275,7 @@ impl SlotChoice {
             is_put_away: self.settings.is_put_away,
             icon: info.catalog_entry.icon.clone(),
             tags: info.tags.clone(),
-            first_item: String::new(),
+            own_item: String::new(),
             comes_with_body: false,
             made_for_body: made_for.clone(),
         };
@@ -294,7 +298,7 @@ impl SlotChoice {
     }
 
     /// Takes one of the things that the character in `body` comes with. `info` is that of its file.
-    fn load_first_item(
+    fn load_own_item(
         &self,
         body: &ModelResource,
         info: &ItemInfo,
@@ -302,7 +306,7 @@ impl SlotChoice {
     ) -> Result<LoadedChoice, Problem> {
         let rig = fit::source_rig(body, &info.settings.name)?;
         let outfit = rig.first_outfit();
-        let wanted = &self.settings.first_item;
+        let wanted = &self.settings.own_item;
         let Some(item) = outfit.index_of(wanted).map(|index| &outfit.items[index]) else {
             return Err(item_problem(
                 info,
@@ -326,7 +330,7 @@ impl SlotChoice {
             .folder_character
             .as_ref()
             .map_or(&info.name, |character| &character.name);
-        let name = FirstItemName {
+        let name = OwnItemName {
             lender: Some(lender),
             item: &item.name,
         };
@@ -337,14 +341,14 @@ impl SlotChoice {
             kind,
             made_for_body: Some(body.clone()),
             ..LoadedItem::new(
-                ItemSettings::of_first_item(info.settings.id, &name.text(), item),
+                ItemSettings::of_own_item(info.settings.id, &name.text(), item),
                 body,
             )
         };
         Ok(LoadedChoice {
             covered_slots: Vec::new(),
             loaded,
-            worn: WornItem::of_first_item(&self.settings, name.text(), body, item),
+            worn: WornItem::of_own_item(&self.settings, name.text(), body, item),
         })
     }
 

@@ -6,16 +6,16 @@
 use super::{
     body_names, body_shape,
     catalog::Character,
-    first_item_name::{FirstItemName, NONE, OWN},
-    first_items::FirstItems,
     item_steps::{ItemSteps, step_wrapping},
     look::Look,
     messages::{EquipmentMessage, ItemRef},
     names::same_name,
+    own_item_name::{NONE, OWN, OwnItemName},
+    own_items::OwnItems,
     pending::{NextBody, PendingLook, SlotChoice},
     random_pick::{RandomPick, TagRules},
     shelf,
-    slot::Slot,
+    slot::{Slot, SlotSettings},
     topic::Topic,
     transfer::{ClaimedItem, Transfer},
     worn_item::WornItem,
@@ -109,7 +109,7 @@ impl RequestHandler<'_> {
         ) {
             Ok(()) => {
                 if let Ok(choice) = self.choice(&item.transfer.slot) {
-                    choice.settings.first_item = item.first_item;
+                    choice.settings.own_item = item.own_item;
                 }
                 self.pending_look.transfer = Some(item.transfer);
             }
@@ -142,7 +142,7 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::NoItem, message));
         }
 
-        self.unequip(&slot)?;
+        self.choice_to_empty(&slot)?.strip();
         // A transfer that claims no item on the ground is a plain drop.
         self.pending_look.transfer = Some(Transfer { slot, claim: None });
         Ok(())
@@ -184,6 +184,17 @@ impl RequestHandler<'_> {
 
         let model = match item {
             ItemRef::Model(mut model) => {
+                // The model of a `WornItem` that a body comes with is that body.
+                let characters = self.pending_look.catalog.characters();
+                let is_body = characters
+                    .iter()
+                    .any(|character| character.id == model.resource_uuid());
+                if is_body && self.choice(slot)?.settings.kind().is_some() {
+                    import::start(self.resources, &mut model);
+                    let mut shown = self.shown_items.iter();
+                    let worn = shown.find(|item| item.slot == *slot && item.model == model);
+                    return self.borrow(slot, model, worn.map_or("", |item| &item.own_item));
+                }
                 import::start(self.resources, &mut model);
                 model
             }
@@ -205,16 +216,21 @@ impl RequestHandler<'_> {
             return self.set_item(slot, item.start_loading(self.resources), variant);
         }
 
-        let wanted = FirstItemName::parse(name);
+        let wanted = OwnItemName::parse(name);
         let Some(lender_name) = wanted.lender else {
             if wanted.item == NONE {
-                return self.unequip(slot);
+                return self.choice_to_empty(slot).map(SlotChoice::strip);
             }
             self.forget_cursor(slot);
             let choice = self.choice(slot)?;
             choice.clear();
             choice.random_pick = None;
-            choice.settings.first_item = wanted.item.into();
+            // A slot that may not be empty names the item, so that a body without it is refused.
+            choice.settings.own_item = if choice.settings.may_be_empty {
+                wanted.item.into()
+            } else {
+                name_in_outfit(&choice.settings, wanted.item)
+            };
             return Ok(());
         };
 
@@ -239,13 +255,14 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::NotInCatalog, message));
         }
 
-        self.set_item(slot, lender.start_loading(self.resources), NO_VARIANT)?;
+        self.borrow(slot, lender.start_loading(self.resources), wanted.item)
+    }
+
+    /// Equips something that the character in `body` comes with: `item`, or the slot's usual one.
+    fn borrow(&mut self, slot: &Slot, body: ModelResource, item: &str) -> Result<(), Problem> {
+        self.set_item(slot, body, NO_VARIANT)?;
         let settings = &mut self.choice(slot)?.settings;
-        settings.first_item = match (wanted.item, settings.kind()) {
-            ("", Some(kind)) => kind.as_ref().into(),
-            ("", None) => slot.name().into(),
-            (item, _) => item.into(),
-        };
+        settings.own_item = name_in_outfit(settings, item);
         Ok(())
     }
 
@@ -263,26 +280,46 @@ impl RequestHandler<'_> {
         Ok(())
     }
 
+    /// Takes off what the slot has. What the body comes with is back once another item is off.
     fn unequip(&mut self, slot: &Slot) -> Result<(), Problem> {
-        let choice = self.choice(slot)?;
-        if !choice.settings.may_be_empty {
+        // A new body is not yet seen in its own things, so the request cannot be meant for those.
+        let keeps_body = matches!(self.pending_look.body, NextBody::Same);
+        let has_other_item = self.has_other_item(slot)?;
+        let choice = self.choice_to_empty(slot)?;
+        if keeps_body && !has_other_item {
+            choice.strip();
+        } else {
+            choice.clear();
+        }
+        Ok(())
+    }
+
+    /// Whether a slot wants an item that the body on show does not come with. An own prop that is put
+    /// away has that body as its item.
+    fn has_other_item(&mut self, slot: &Slot) -> Result<bool, Problem> {
+        let mut shown = self.shown_items.iter();
+        let own_item = shown.find(|item| item.slot == *slot && item.comes_with_body);
+        let wanted = self.choice(slot)?.settings.item.as_ref();
+        Ok(wanted.is_some_and(|wanted| own_item.is_none_or(|item| item.model != *wanted)))
+    }
+
+    /// Returns what is wanted in a slot that is about to be emptied, and forgets the slot's cursor.
+    /// Fails if it may not be empty.
+    fn choice_to_empty(&mut self, slot: &Slot) -> Result<&mut SlotChoice, Problem> {
+        if !self.choice(slot)?.settings.may_be_empty {
             let message = format!(
                 "its slot {slot} may not be empty. Equip another item, or tick May Be Empty."
             );
             return Err(self.problem(ProblemKind::BadSetting, message));
         }
-
-        choice.strip();
         self.forget_cursor(slot);
-        Ok(())
+        self.choice(slot)
     }
 
     /// Leaves only what the body comes with in the slot. One that may not be empty keeps its item,
     /// and nothing is reported.
     fn clear_if_allowed(&mut self, slot: &Slot) {
-        if self.unequip(slot).is_ok()
-            && let Ok(choice) = self.choice(slot)
-        {
+        if let Ok(choice) = self.choice_to_empty(slot) {
             choice.clear();
         }
     }
@@ -296,9 +333,9 @@ impl RequestHandler<'_> {
 
         let cursor = self.slot_cursors.iter().find(|cursor| cursor.slot == *slot);
         let cursor_name = cursor.map(|cursor| cursor.item_name.clone());
-        let own_item = FirstItemName {
+        let own_item = OwnItemName {
             lender: None,
-            item: &self.choice(slot)?.settings.first_item,
+            item: &self.choice(slot)?.settings.own_item,
         }
         .text();
         let current_name = (cursor_name.or_else(|| self.item_name(slot))).unwrap_or(own_item);
@@ -322,8 +359,8 @@ impl RequestHandler<'_> {
     }
 
     /// Carries out the steps that have waited for the bodies of lenders, once those have loaded.
-    /// `first_items` are those of the look's body.
-    pub fn finish_steps(&mut self, first_items: &FirstItems) -> Poll<()> {
+    /// `own_items` are those of the look's body.
+    pub fn finish_steps(&mut self, own_items: &OwnItems) -> Poll<()> {
         let catalog = self.pending_look.catalog.clone();
         let character = self.pending_look.character.clone();
         for index in 0..self.pending_look.slot_choices.len() {
@@ -335,7 +372,7 @@ impl RequestHandler<'_> {
             let names =
                 (catalog.shelf(&character, &slot).items.iter()).map(|item| item.name.clone());
             let destination =
-                ready!(steps.destination(names, &choice.settings, first_items, self.resources));
+                ready!(steps.destination(names, &choice.settings, own_items, self.resources));
 
             // Requests for a variant that came after the steps are for the item that they end on.
             choice.item_steps = None;
@@ -401,11 +438,12 @@ impl RequestHandler<'_> {
         let catalog = self.pending_look.catalog.clone();
         for slot in self.slots() {
             // What a lender comes with suits any body, and the old body's own things go with it.
-            let settings = &mut self.choice(&slot)?.settings;
-            if settings.item.is_none() {
-                settings.first_item.clear();
+            if !self.has_other_item(&slot)? {
+                let settings = &mut self.choice(&slot)?.settings;
+                settings.item = None;
+                settings.own_item.clear();
             }
-            let is_lent = !settings.first_item.is_empty();
+            let is_lent = !self.choice(&slot)?.settings.own_item.is_empty();
             let Some(old_name) = self.item_name(&slot).filter(|_| !is_lent) else {
                 continue;
             };
@@ -484,6 +522,11 @@ impl RequestHandler<'_> {
         for slot in self.slots() {
             if look.item(&slot).is_none() {
                 self.clear_if_allowed(&slot);
+                // A slot that may not be empty still has its item. Whether the body has one of its own
+                // is known once it has loaded.
+                if let Ok(choice) = self.choice(&slot) {
+                    choice.yields_to_own_item = choice.settings.item.is_some();
+                }
             }
         }
         for (slot_name, wanted) in &look.items {
@@ -602,13 +645,13 @@ impl RequestHandler<'_> {
         let settings = self.choice(slot).ok()?.settings.clone();
         let path = self.resources.resource_path(settings.item?)?;
         let stem = shelf::stem(&path);
-        if settings.first_item.is_empty() {
+        if settings.own_item.is_empty() {
             return Some(stem);
         }
         let lender = self.pending_look.catalog.folder_character_name(&path);
-        let name = FirstItemName {
+        let name = OwnItemName {
             lender: Some(lender.unwrap_or(&stem)),
-            item: &settings.first_item,
+            item: &settings.own_item,
         };
         Some(name.text())
     }
@@ -626,6 +669,15 @@ impl RequestHandler<'_> {
         if let Err(problem) = result {
             self.problems.push((topic, problem));
         }
+    }
+}
+
+/// What to ask a first outfit for: the named item, or with no name the one of the slot's kind.
+fn name_in_outfit(settings: &SlotSettings, item: &str) -> String {
+    match (item, settings.kind()) {
+        ("", Some(kind)) => kind.as_ref().to_lowercase(),
+        ("", None) => settings.slot.name().into(),
+        (item, _) => item.into(),
     }
 }
 

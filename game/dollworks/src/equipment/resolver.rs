@@ -6,12 +6,12 @@
 use super::{
     attached_items, body_shape,
     catalog::Catalog,
-    first_items::FirstItems,
     loading,
     look::Look,
     manager::EquipmentManager,
     manager_state::ManagerState,
     messages::EquipmentMessage,
+    own_items::OwnItems,
     pending::{NextBody, NextMeshes, PendingLook, SlotChoice},
     request_handler::RequestHandler,
     topic::Topic,
@@ -37,7 +37,7 @@ pub(crate) struct LookResolver {
     state: ManagerState,
     rig: Arc<Rig>,
     units_per_metre: f32,
-    first_items: FirstItems,
+    own_items: OwnItems,
     /// The body's meshes.
     pub pieces: Arc<BodyPieces>,
 }
@@ -73,7 +73,7 @@ impl LookResolver {
             settings,
             rig: host.rig.clone(),
             units_per_metre: attached_items::units_per_metre(graph, host),
-            first_items: FirstItems::of(graph, host),
+            own_items: OwnItems::of(graph, host),
             pieces: Arc::new(BodyPieces::new(graph, host, state.options)),
             state,
         }
@@ -159,7 +159,7 @@ impl LookResolver {
         // Each refusal empties one slot, so the loop ends.
         loop {
             for choice in &mut pending.slot_choices {
-                if let Some(problem) = self.first_items.settle(choice, "a member of a Crowd") {
+                if let Some(problem) = self.own_items.settle(choice, "a member of a Crowd") {
                     self.state
                         .problems
                         .report_on(Topic::Slot(choice.settings.slot.clone()), problem);
@@ -173,7 +173,7 @@ impl LookResolver {
                 resources,
             )?;
             let kept = self
-                .first_items
+                .own_items
                 .keep(&pending.slot_choices, &items.covered_slots);
             let fitted = match self.pieces.fit(&items.loaded, &kept.kept) {
                 Ok(fitted) => fitted,
@@ -185,6 +185,7 @@ impl LookResolver {
             };
 
             let mut worn = items.worn;
+            self.own_items.mark_own(&mut worn);
             worn.extend(kept.in_slots.worn);
             let look = Look::of_worn(&pending.character, &worn, &kept.bare_slots)
                 .with_shape(pending.shape.clone());

@@ -127,7 +127,7 @@ pub struct SlotSettings {
     pub variant: String,
     /// With no Item: which of the things that the body comes with it shows. Empty is the usual one,
     /// and "none" takes that off. With another character as its Item: which of that one's things.
-    pub first_item: String,
+    pub own_item: String,
     /// Whether it can be emptied.
     pub may_be_empty: bool,
     /// How often a random look leaves it empty, from 0 for never to 1.
@@ -155,7 +155,7 @@ impl SlotSettings {
             slot,
             item: None,
             variant: String::new(),
-            first_item: String::new(),
+            own_item: String::new(),
             may_be_empty: true,
             empty_chance: 0.0,
             bone: String::new(),

@@ -85,7 +85,7 @@ pub(super) struct ClaimedItem {
     /// The name of the item's variant.
     pub variant: String,
     /// If `model` is a whole character: which of the things that it comes with.
-    pub first_item: String,
+    pub own_item: String,
 }
 
 /// Reserves the dropped item on `node` for the character `picker`.
@@ -136,7 +136,7 @@ pub(super) fn claim(
         transfer,
         model,
         variant: (*dropped.variant).clone(),
-        first_item: (*dropped.first_item).clone(),
+        own_item: (*dropped.own_item).clone(),
     })
 }
 
@@ -228,7 +228,7 @@ fn spawn_dropped_item(
     *dropped.item = Some(item.model.clone());
     *dropped.slot = slot.clone();
     *dropped.variant = worn.variant.clone();
-    *dropped.first_item = worn.first_item.clone();
+    *dropped.own_item = worn.own_item.clone();
     *dropped.folder = folder.into();
     *dropped.size = size.clamp(MIN_DROPPED_SIZE, MAX_DROPPED_SIZE);
     dropped.turn = initial_rotation(

@@ -4,7 +4,7 @@
 //! holds, and the "host" is the body's skeleton.
 
 use super::{
-    first_items::FirstItems,
+    own_items::OwnItems,
     pending::SlotChoice,
     slot::{Slot, SlotSettings},
     sorting,
@@ -114,7 +114,7 @@ pub fn try_on(
     let no_covered_slots = &[];
     let request = LookRequest {
         items: &items,
-        kept: &FirstItems::of(graph, host)
+        kept: &OwnItems::of(graph, host)
             .keep(&choices, no_covered_slots)
             .kept,
         options: LookOptions {
@@ -157,14 +157,21 @@ fn check_comes_with(host: &Skeleton, slot: &Slot) -> Result<(), Problem> {
     if slot.kind().is_some() {
         return Ok(());
     }
-    let items = host.rig.first_outfit().items.iter();
+    let outfit = host.rig.first_outfit();
+    if let Some(index) = outfit.index_of(slot.name()) {
+        let its_slot = Slot::usual_for(outfit.items[index].kind);
+        let message = format!("it is an item, and no slot. Its slot is {its_slot}.");
+        return Err(Problem::new(ProblemKind::BadSetting, slot, message));
+    }
+
+    let items = outfit.items.iter();
     let mut slots: Vec<Slot> = items.map(|item| Slot::usual_for(item.kind)).collect();
     slots.dedup();
     if slots.is_empty() {
         slots = Slot::DEFAULTS.into();
     }
     let message = format!(
-        "no body comes with anything in such a slot. Choose from {}.",
+        "there is no such slot to undress. Choose from {}.",
         listed(slots)
     );
     Err(Problem::new(ProblemKind::BadSetting, slot, message))
@@ -228,7 +235,7 @@ impl Fitting {
 
     /// The slot that the part would be in, by the bone that holds it, its path, or what it covers.
     fn slot(&self, host: &Skeleton, fit: &Fit) -> Option<Slot> {
-        let outfit = (!self.options.first_item.is_empty()).then(|| fit.part.first_outfit());
+        let outfit = (!self.options.own_item.is_empty()).then(|| fit.part.first_outfit());
         let kind = match (&fit.held, outfit) {
             (Some(held), _) => match host.rig.humanoid.role(held.bone)? {
                 Role::RightHand => ItemKind::RightHand,
@@ -237,7 +244,7 @@ impl Fitting {
                 Role::Head => ItemKind::Glasses,
                 _ => return None,
             },
-            (None, Some(outfit)) => outfit.items[outfit.index_of(&self.options.first_item)?].kind,
+            (None, Some(outfit)) => outfit.items[outfit.index_of(&self.options.own_item)?].kind,
             (None, None) => return Some(sorting::likely_slot(&fit.part, Path::new(&self.name))),
         };
         Some(Slot::usual_for(kind))

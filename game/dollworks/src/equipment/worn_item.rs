@@ -14,7 +14,7 @@ use crate::{
     mesh::Recolour,
     text,
 };
-use dollworks_core::{mesh::Geometry, rig::FirstItem};
+use dollworks_core::{mesh::Geometry, rig::OwnItem};
 use fyrox::{
     core::{algebra::Vector2, color::Color},
     material::MaterialResource,
@@ -49,7 +49,7 @@ pub struct WornItem {
     /// The tags of its `Outfit`.
     pub tags: Vec<String>,
     /// If it is one of the things that the character in `model` comes with: its name among those.
-    pub first_item: String,
+    pub own_item: String,
     /// Whether it is one of the things that its wearer's own body comes with.
     pub comes_with_body: bool,
     /// The body that it was made for. Holding that keeps it loaded, so the next item that was made
@@ -68,11 +68,11 @@ struct Patch {
 
 impl WornItem {
     /// An item of the first outfit of the character in `body`. `name` is what a look calls it.
-    pub(super) fn of_first_item(
+    pub(super) fn of_own_item(
         slot: &SlotSettings,
         name: String,
         body: &ModelResource,
-        item: &FirstItem,
+        item: &OwnItem,
     ) -> Self {
         Self {
             slot: slot.slot.clone(),
@@ -85,7 +85,7 @@ impl WornItem {
             is_put_away: slot.is_put_away,
             icon: None,
             tags: Vec::new(),
-            first_item: item.name.clone(),
+            own_item: item.name.clone(),
             comes_with_body: false,
             made_for_body: None,
         }
@@ -132,8 +132,8 @@ impl WornItem {
     /// Groups the item's triangles by material and palette cell.
     fn patches(&self, palette_size: Vector2<u32>) -> Vec<Patch> {
         let mut patches = Vec::new();
-        // The model of a first item is a whole character, whose colours are not the item's.
-        if !self.first_item.is_empty() {
+        // The model of an own item is a whole character, whose colours are not the item's.
+        if !self.own_item.is_empty() {
             return patches;
         }
         let model_guard = self.model.data_ref();

@@ -14,7 +14,7 @@ use super::{
 use crate::problem::{Problem, ProblemKind};
 use dollworks_core::{
     cache::Cache,
-    rig::{FirstItem, Fit, FitOptions, Hold, ItemKind, Rig},
+    rig::{Fit, FitOptions, Hold, ItemKind, OwnItem, Rig},
     springs::{Chains, Spring},
     tailor,
     tailor::cover,
@@ -51,9 +51,9 @@ pub(crate) struct ItemSettings {
 impl ItemSettings {
     /// The settings of an item that a body comes with. `body` is the id of the body's file, and
     /// `name` is what a problem calls the item.
-    pub fn of_first_item(body: ItemId, name: &str, item: &FirstItem) -> Arc<Self> {
+    pub fn of_own_item(body: ItemId, name: &str, item: &OwnItem) -> Arc<Self> {
         let fit = FitOptions {
-            first_item: item.name.clone(),
+            own_item: item.name.clone(),
             ..FitOptions::default()
         };
         Arc::new(Self {
@@ -111,7 +111,7 @@ pub(super) struct FitKey {
     rig: u64,
     item: ItemId,
     bone: Option<String>,
-    /// A hash of the rest: how a rigid item sits on its bone, or the materials of a kept first item.
+    /// A hash of the rest: how a rigid item sits on its bone, or the meshes and materials of a kept own item.
     details: u64,
 }
 
@@ -237,21 +237,21 @@ impl LoadedItem {
 
 impl FittedItem {
     /// An item of the first outfit of `rig`, which stays on. `meshes` draw it on that rig's bones.
-    pub fn kept(rig: &Arc<Rig>, item: &FirstItem, meshes: Vec<MeshPlan>) -> Option<Arc<Self>> {
+    pub fn kept(rig: &Arc<Rig>, item: &OwnItem, meshes: Vec<MeshPlan>) -> Option<Arc<Self>> {
         let no_file = ItemId::default();
-        let settings = ItemSettings::of_first_item(no_file, &item.name, item);
-        let looks: Vec<_> = (meshes.iter())
+        let settings = ItemSettings::of_own_item(no_file, &item.name, item);
+        let surfaces: Vec<_> = (meshes.iter())
             .flat_map(|mesh| {
                 mesh.surfaces
                     .iter()
-                    .map(|surface| (mesh.render_mask.0, &surface.material))
+                    .map(|surface| (&mesh.name, mesh.render_mask.0, &surface.material))
             })
             .collect();
         let key = FitKey {
             rig: rig.id,
             item: settings.id,
             bone: None,
-            details: hash64(&looks),
+            details: hash64(&surfaces),
         };
 
         let fitted = FITTED_ITEMS.get(key.clone(), || {
@@ -279,7 +279,7 @@ impl FittedItem {
     pub fn replaced_meshes(&self, rig: &Arc<Rig>) -> &[usize] {
         self.replaced_meshes.get_or_init(|| {
             // What another body comes with has no bare skin of its own to stand in with.
-            if self.settings.hides_skin && self.settings.fit.first_item.is_empty() {
+            if self.settings.hides_skin && self.settings.fit.own_item.is_empty() {
                 tailor::replaced_meshes(rig, &self.fit, &plan::skinned_surfaces(&self.meshes))
             } else {
                 Vec::new()

@@ -428,7 +428,7 @@ impl ShownItem {
         }
 
         // What another body comes with was made for the skin under it.
-        let is_lent = !self.fitted.settings.fit.first_item.is_empty();
+        let is_lent = !self.fitted.settings.fit.own_item.is_empty();
         let source = self.source_body.as_ref().map(|source| Source {
             rig: if is_lent {
                 Undressed::of(&source.rig).rig.clone()
@@ -618,7 +618,7 @@ impl<'a> PreparedItem<'a> {
 
     /// Returns which of the body's triangles it hides, if any.
     pub fn coverage_of_body(&self, rig: &Rig, morphed_rig: &Rig) -> Option<Coverage> {
-        // The maker of a first item has already left out whatever skin it should hide.
+        // The maker of an own item has already left out whatever skin it should hide.
         if self.item.fitted.is_kept {
             return None;
         }

@@ -33,9 +33,9 @@ const COLOURED_SKIN_RANGE: f32 = 0.5;
 
 /// An island with this fraction of its area in the skin's colour is toned whole.
 const WHOLE_ISLAND_FRACTION: f32 = 0.7;
-/// The same for the head, the neck and the hands, on which no clothes are painted.
+/// The same for the head, the neck and the hands, which are toned whole or not at all.
 const WHOLE_BARE_ISLAND_FRACTION: f32 = 0.25;
-/// An island with less than this is not toned. In any other, only the skin-coloured triangles are.
+/// An island with less than this is not toned. In any other of the body, only the skin-coloured triangles are.
 const MIN_ISLAND_FRACTION: f32 = 0.1;
 
 /// The change of colour that a look's Tone makes on one body.
@@ -152,8 +152,10 @@ impl<'a> SkinTone<'a> {
             let is_whole = skin_fraction > WHOLE_ISLAND_FRACTION
                 || (is_bare && skin_fraction > WHOLE_BARE_ISLAND_FRACTION);
 
+            let has_painted_clothes = !is_bare && skin_fraction > MIN_ISLAND_FRACTION;
+
             for &triangle in &island {
-                if is_whole || (skin_fraction > MIN_ISLAND_FRACTION && is_skin_coloured[triangle]) {
+                if is_whole || (has_painted_clothes && is_skin_coloured[triangle]) {
                     for corner in corners(triangle) {
                         skin_mask[corner] = true;
                     }

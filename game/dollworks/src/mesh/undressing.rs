@@ -2,7 +2,7 @@
 //! body's first outfit, which is the hair, clothes and props in its own model.
 //!
 //! A rigid prop is a mesh by itself, and is only hidden. Once anything else has to come off, the
-//! pipeline goes on with the undressed body, and the first items that stay on join the look's items.
+//! pipeline goes on with the undressed body, and the own items that stay on join the look's items.
 //!
 //! A mesh goes by its index in the rig's bones, and a rig's `skins` are its surfaces.
 
@@ -16,7 +16,7 @@ use super::{
 use crate::geometry;
 use dollworks_core::{
     cache::Cache,
-    rig::{FirstItem, ItemKind, Rig, Skin, SkinnedSurface},
+    rig::{ItemKind, OwnItem, Rig, Role, Skin, SkinnedSurface},
     tailor::{BodyShape, Undressed, cover::Hidden},
 };
 use std::sync::Arc;
@@ -40,9 +40,9 @@ pub(super) struct PreparedBody {
     pub meshes: Vec<BodyMesh>,
     /// The character's meshes that must be hidden, whatever the later steps do.
     pub hidden_meshes: Vec<usize>,
-    /// The first items that have been split from the body, and stay on.
+    /// The own items that have been split from the body, and stay on.
     pub kept_items: Vec<ShownItem>,
-    /// The made skin that first items still cover, and an id for that.
+    /// The made skin that own items still cover, and an id for that.
     pub unneeded_skin: Option<(u64, Arc<Hidden>)>,
     /// The surfaces of the hat that the body comes with, if it stays on.
     pub kept_hat: Vec<SkinnedSurface>,
@@ -54,7 +54,7 @@ static UNNEEDED_SKIN: Cache<u64, Hidden> = Cache::sized("mesh unneeded skin", |h
 });
 
 impl PreparedBody {
-    /// Takes off the first items that are not `kept`. `meshes` are the body's visible ones, and
+    /// Takes off the own items that are not `kept`. `meshes` are the body's visible ones, and
     /// `items` are the look's.
     pub fn new(
         rig: &Arc<Rig>,
@@ -70,6 +70,10 @@ impl PreparedBody {
             .flat_map(|item| item.replaced_meshes(rig, options))
             .copied()
             .collect();
+        let mut kept = kept.to_vec();
+        kept.extend(partly_replaced(rig, items, options));
+        kept.sort_by_key(|item| item.index);
+        kept.dedup_by_key(|item| item.index);
         let is_drawn = |index: usize| {
             let mut item_meshes = outfit.items[index].meshes.iter();
             item_meshes.any(|mesh| {
@@ -80,17 +84,20 @@ impl PreparedBody {
         let (on, off): (Vec<usize>, Vec<usize>) = (0..outfit.items.len())
             .filter(|&index| is_drawn(index))
             .partition(|&index| is_kept(index));
-        let first_items = |indices: &[usize]| -> Vec<&FirstItem> {
+        let own_items = |indices: &[usize]| -> Vec<&OwnItem> {
             indices.iter().map(|&index| &outfit.items[index]).collect()
         };
 
-        let has_new_hat = items.iter().any(|item| item.kind == Some(ItemKind::Hat));
-        let must_split = first_items(&off).into_iter().any(|item| !item.is_prop())
-            || first_items(&on).into_iter().any(|item| {
-                // A tone must spare the clothes, and hair is pressed under a hat.
-                (shape.tone != 0 && !item.is_prop()) || (has_new_hat && item.kind == ItemKind::Hair)
+        let has_item_on_head = items
+            .iter()
+            .any(|item| item.kind == Some(ItemKind::Hat) || is_on_face(rig, item));
+        let must_split = own_items(&off).into_iter().any(|item| !item.is_prop())
+            || own_items(&on).into_iter().any(|item| {
+                // A tone must spare the clothes, and what is worn on the head goes by the skull, not the hair.
+                (shape.tone != 0 && !item.is_prop())
+                    || (has_item_on_head && item.kind == ItemKind::Hair)
             });
-        let hats = first_items(&on)
+        let hats = own_items(&on)
             .into_iter()
             .filter(|item| item.kind == ItemKind::Hat);
         let kept_hat = hats
@@ -106,7 +113,7 @@ impl PreparedBody {
             unneeded_skin: None,
             kept_hat: kept_hat.collect(),
         };
-        for prop in first_items(&off).into_iter().filter(|item| item.is_prop()) {
+        for prop in own_items(&off).into_iter().filter(|item| item.is_prop()) {
             wearer.hidden_meshes.extend(&prop.meshes);
         }
         let hidden = &wearer.hidden_meshes;
@@ -114,15 +121,15 @@ impl PreparedBody {
 
         if must_split {
             for item in kept.iter().filter(|item| on.contains(&item.index)) {
-                wearer.split_off(*item);
+                wearer.split_off(*item, &replaced);
             }
             wearer.undress(&off);
         }
         wearer
     }
 
-    /// Makes a first item one of the look's items, with the materials that the character has now.
-    fn split_off(&mut self, kept: KeptItem) {
+    /// Makes an own item one of the look's items, with the materials that the character has now.
+    fn split_off(&mut self, kept: KeptItem, replaced_meshes: &[usize]) {
         let rig = &self.dressed_rig;
         let item = &rig.first_outfit().items[kept.index];
         if item.is_prop() {
@@ -130,11 +137,9 @@ impl PreparedBody {
         }
 
         let mut plans = Vec::new();
-        for mesh in self
-            .meshes
-            .iter()
-            .filter(|mesh| item.meshes.contains(&mesh.index))
-        {
+        for mesh in self.meshes.iter().filter(|mesh| {
+            item.meshes.contains(&mesh.index) && !replaced_meshes.contains(&mesh.index)
+        }) {
             let skins = item
                 .skins(rig)
                 .iter()
@@ -151,7 +156,7 @@ impl PreparedBody {
             }));
     }
 
-    /// Goes over to the undressed body, with made skin under the first items that are `off`.
+    /// Goes over to the undressed body, with made skin under the own items that are `off`.
     fn undress(&mut self, off: &[usize]) {
         let dressed = &self.dressed_rig;
         let outfit = dressed.first_outfit();
@@ -190,6 +195,33 @@ impl PreparedBody {
             mesh.is_changed = true;
         }
     }
+}
+
+/// The own items of a modular body that an item from its pack replaces a mesh of. The rest of them
+/// stays on: a torso from the pack is meant to go with the body's own arms.
+fn partly_replaced(rig: &Arc<Rig>, items: &[ShownItem], options: LookOptions) -> Vec<KeptItem> {
+    let mut kept = Vec::new();
+    for item in items {
+        let replaced = item.replaced_meshes(rig, options);
+        for (index, own_item) in rig.first_outfit().items.iter().enumerate() {
+            let is_for_its_slot = item.kind == Some(own_item.kind);
+            if is_for_its_slot && own_item.meshes.iter().any(|mesh| replaced.contains(mesh)) {
+                let layer = item.layer;
+                kept.push(KeptItem { index, layer });
+            }
+        }
+    }
+    kept
+}
+
+/// Whether an item is skinned mostly to the head, as a moustache is.
+fn is_on_face(rig: &Rig, item: &ShownItem) -> bool {
+    let fit = &item.fitted.fit;
+    let weight = |bone: usize| fit.part.bones[bone].weight;
+    let on_head = |&bone: &usize| rig.nearest_role(fit.carriers[bone]) == Some(Role::Head);
+    let joints = || fit.part.joints();
+    fit.is_skinned
+        && 2.0 * joints().filter(on_head).map(weight).sum::<f32>() > joints().map(weight).sum()
 }
 
 /// A plan that draws these skins, each with the material of the surface that it was cut from.

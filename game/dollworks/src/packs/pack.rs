@@ -167,7 +167,7 @@ impl Pack {
 /// Lets the items of packs have your script `T`. Call it in `Plugin::register`, after
 /// `dollworks::register`.
 ///
-/// Anyone can make a pack, so an item with any script but an `Outfit`, a `HumanoidMap` and the
+/// Anyone can make a pack, so an item with any script but an `Outfit`, a `HumanoidMap`, a `FirstOutfitMap` and the
 /// allowed ones is refused. Allow only a script that can do no harm, whatever its fields are set to.
 pub fn allow_script<T: ScriptTrait + TypeUuidProvider>(resources: &ResourceManager) {
     import::allow_script_in_packs(resources, T::type_uuid());

@@ -36,7 +36,7 @@ pub struct FitOptions {
     /// The names of the meshes to take. Empty takes all.
     pub meshes: Vec<String>,
     /// The name of an item of the model's first outfit, to take in place of `meshes`.
-    pub first_item: String,
+    pub own_item: String,
     /// The bone, by name or role, that holds a model with no skin.
     pub bone: String,
 }
@@ -79,12 +79,12 @@ pub struct FittedMesh {
 impl FitOptions {
     /// The surfaces of a part that these options take. The error lists the choices.
     fn pick<'a>(&self, part: &'a Rig) -> Result<Vec<&'a Skin>, String> {
-        if self.first_item.is_empty() {
+        if self.own_item.is_empty() {
             return pick(part, &self.meshes);
         }
         let outfit = part.first_outfit();
-        let index = outfit.index_of(&self.first_item);
-        let index = index.ok_or_else(|| outfit.missing_item_message(&self.first_item))?;
+        let index = outfit.index_of(&self.own_item);
+        let index = index.ok_or_else(|| outfit.missing_item_message(&self.own_item))?;
         Ok(outfit.items[index].skins(part).iter().collect())
     }
 }

@@ -185,7 +185,12 @@ impl Matching {
         part_bone: usize,
         candidates: &mut Vec<usize>,
     ) {
-        // Prefer the same position in the hierarchy: any descendant, and then a direct child.
+        // A file may have idle copies of its skeleton. Only the one that moves the skin has the roles.
+        if let Some(role) = part.humanoid.role(part_bone) {
+            prefer(candidates, |bone| host.humanoid.role(bone) == Some(role));
+        }
+
+        // Then prefer the same position in the hierarchy: any descendant, and then a direct child.
         if let Some(ancestor) = self.matched_ancestor(part, part_bone) {
             prefer(candidates, |bone| host.is_under(bone, ancestor.host));
             prefer(candidates, |bone| {

@@ -40,7 +40,7 @@ pub use bones::{Bone, BoneKind, FindBoneError, Joint, JointBinding, Rig, Skin};
 pub(crate) use constraint::ConstraintKind;
 pub use constraint::{BoneConstraint, Constraint};
 pub use face::{FaceRig, ShapeWeight};
-pub use first_outfit::{Correction, FirstItem, FirstOutfit, ItemKind};
+pub use first_outfit::{Correction, FirstOutfit, ItemKind, OwnItem};
 pub use fit::{Fit, FitOptions, FittedMesh, pick};
 pub use hold::{Held, Hold};
 pub use humanoid::{Humanoid, RoleBone};

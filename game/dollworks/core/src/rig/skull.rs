@@ -19,6 +19,8 @@ const RAY_COUNT: usize = 400;
 const FILTER_ANGLE: f32 = 0.55;
 /// A point sticks out if it is this many times as far from the middle as the median says.
 const SPIKE_RATIO: f32 = 1.2;
+/// It must also be outside the box round the filtered head, by this fraction of that box's size.
+const BOX_MARGIN: f32 = 0.02;
 /// Where there is hair and no scalp, the skull's radius is this fraction of the hair's.
 const SCALP_UNDER_HAIR: f32 = 0.94;
 
@@ -33,18 +35,25 @@ pub(super) fn points(rig: &Rig, head: usize, stance: Quat) -> Vec<Vec3> {
         return vertices;
     };
 
-    // The chin and the nose stand out too, but they are below the middle and are wanted.
+    let filtered = radii.filtered_points();
+    let (min, max) = math::bounds(filtered.iter().copied());
+    let margin = (max - min) * BOX_MARGIN;
+    // The chin and the nose stand out too, but they are below the middle and are wanted. So are the
+    // corners of a square head, which stay in its box.
     let (spikes, mut points): (Vec<Vec3>, Vec<Vec3>) = vertices.into_iter().partition(|vertex| {
         let offset = vertex - radii.centre;
-        let median = radii.median_towards(offset).filter(|_| offset.y > 0.0);
-        median.is_some_and(|median| offset.norm() > SPIKE_RATIO * median)
+        let is_in_box = *vertex >= min - margin && *vertex <= max + margin;
+        offset.y > 0.0
+            && !is_in_box
+            && (radii.median_towards(offset))
+                .is_some_and(|median| offset.norm() > SPIKE_RATIO * median)
     });
     if !spikes.is_empty() {
         // The foot of each spike is still among the upper vertices, so the rays stand in for them.
         points.retain(|point| point.y <= radii.centre.y);
     }
     if !spikes.is_empty() || !triangles.hair.is_empty() {
-        points.extend(radii.filtered_points());
+        points.extend(filtered);
     }
     points
 }
@@ -128,8 +137,12 @@ impl Radii {
                 radii.centre = (min + max) / 2.0;
             }
             let sample = |direction: Vec3| {
-                let exit = |mesh: &Option<TriMesh>| exit(mesh.as_ref()?, radii.centre, direction);
-                let radius = exit(&skin).or_else(|| Some(exit(&hair)? * SCALP_UNDER_HAIR))?;
+                let exits = |mesh: &Option<TriMesh>| match mesh {
+                    Some(mesh) => exits(mesh, radii.centre, direction),
+                    None => Vec::new(),
+                };
+                let radius = scalp_among(&exits(&skin))
+                    .or_else(|| Some(exits(&hair).first()? * SCALP_UNDER_HAIR))?;
                 Some(RadiusSample { direction, radius })
             };
             radii.samples = (0..RAY_COUNT)
@@ -205,25 +218,40 @@ fn ray_target(triangles: &[[Vec3; 3]]) -> Option<TriMesh> {
     TriMesh::new(points.collect::<Option<_>>()?, indices.collect()).ok()
 }
 
-/// The distance at which a ray first passes out through a mesh. It passes in through the wall of
-/// the mouth, or the back of an eye.
-fn exit(mesh: &TriMesh, origin: Vec3, direction: Vec3) -> Option<f32> {
-    const MAX_HITS: usize = 4;
+/// Which of a ray's exits from the skin is the scalp. Those far inside are of other pieces, such as
+/// the ball of a mannequin's neck, and those just outside it are of curls or ears.
+fn scalp_among(exits: &[f32]) -> Option<f32> {
+    /// The scalp is at least this fraction of the way to the last exit.
+    const MIN_FRACTION: f32 = 0.65;
+
+    let last = exits.last()?;
+    exits
+        .iter()
+        .copied()
+        .find(|&exit| exit >= MIN_FRACTION * last)
+}
+
+/// The distances at which a ray passes out through a mesh, nearest first.
+fn exits(mesh: &TriMesh, origin: Vec3, direction: Vec3) -> Vec<f32> {
+    const MAX_HITS: usize = 8;
     /// Each cast starts this many times as far out as the last hit, so as not to meet it again.
     const STEP_PAST: f32 = 1.001;
 
+    let mut exits = Vec::new();
     let mut distance = 0.0;
     for _ in 0..MAX_HITS {
         let ray = Ray::new((origin + direction * distance).into(), direction.into());
         let is_solid = false;
-        let hit = mesh.cast_local_ray_and_get_normal(&ray, f32::MAX, is_solid)?;
+        let Some(hit) = mesh.cast_local_ray_and_get_normal(&ray, f32::MAX, is_solid) else {
+            break;
+        };
         distance += hit.time_of_impact;
         if mesh.is_backface(hit.feature) {
-            return Some(distance);
+            exits.push(distance);
         }
         distance *= STEP_PAST;
     }
-    None
+    exits
 }
 
 /// Point number `index` of a Fibonacci spiral over the unit sphere.

@@ -276,8 +276,8 @@ impl PartWeights {
         pairs.map(|(a, b)| a.min(*b)).sum()
     }
 
-    /// Tells whether the point is on a hand. Fingers are too fine to be matched or pushed, so a
-    /// glove follows only its bones and the size of the hand.
+    /// Tells whether the point is on a hand. Fingers are too fine to be matched or pushed with the
+    /// cloth round them, so gloves have a pass of their own.
     pub fn is_hand(&self) -> bool {
         /// A point with less weight on the hand is on the wrist, and is tailored like a sleeve.
         const MIN_HAND_WEIGHT: f32 = 0.7;

@@ -273,6 +273,7 @@ fn fit_to_skin(
     let soft_results = results_on_soft_cloth(&probes, &results, &rigid_points);
 
     passes::transfer_skin_weights(cloth, pattern, &rigid_points);
+    passes::fit_gloves(cloth, pattern);
     passes::make_room_for_stride(cloth, &soft_results);
     passes::restore_small_pieces(cloth, pattern, small_pieces);
     passes::reseat_embedded_pieces(cloth, &embedded_pieces);

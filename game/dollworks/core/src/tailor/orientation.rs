@@ -189,8 +189,16 @@ mod tests {
         tailor::Sunk,
     };
 
-    fn skin(girth: f32) -> Vec<[Vec3; 3]> {
-        let body = samples::body(girth);
+    /// The sample body's skin, moved outwards by `distance`.
+    fn shell(distance: f32) -> Vec<[Vec3; 3]> {
+        let mut tubes = samples::body_tubes(1.0);
+        for tube in &mut tubes {
+            let [start, end] = tube.ends;
+            let along = (end - start).normalize() * distance;
+            tube.ends = [start - along, end + along];
+            tube.radius += distance;
+        }
+        let body = samples::skinned(&samples::mixamo(), &tubes);
         samples::drawn_triangles(&body, &body.skins[0].to_skinned_surface())
     }
 
@@ -205,13 +213,13 @@ mod tests {
 
     #[test]
     fn a_doubled_inside_out_or_outlined_skin_has_the_inside_of_the_plain_one() {
-        let plain = skin(1.0);
+        let plain = shell(0.0);
         // Every other pair of doubled faces has its back first.
         let doubled = plain.iter().enumerate().flat_map(|(index, &[a, b, c])| {
             let pair = [[a, b, c], [c, b, a]];
             [pair[index % 2], pair[1 - index % 2]]
         });
-        let outlined = [plain.clone(), inside_out(&skin(1.1))].concat();
+        let outlined = [plain.clone(), inside_out(&shell(0.012))].concat();
 
         for (name, body) in [
             ("doubled", doubled.collect()),
@@ -226,9 +234,9 @@ mod tests {
 
     #[test]
     fn a_body_with_no_inside_is_not_measured() {
-        let loose_faces: Vec<_> = skin(1.0).into_iter().step_by(7).collect();
+        let loose_faces: Vec<_> = shell(0.0).into_iter().step_by(7).collect();
         let sunk = measure(&loose_faces, 0.8 * TRUNK_RADIUS);
         assert!(!sunk.is_measured() && sunk.showing.is_nan(), "{sunk:?}");
-        assert!(!Sunk::measure(&skin(1.0), &[]).is_measured());
+        assert!(!Sunk::measure(&shell(0.0), &[]).is_measured());
     }
 }

@@ -301,3 +301,23 @@ pub mod layers {
     /// The likeness below which two items cross only by chance, as a sleeve and a trouser leg do.
     pub const MIN_LIKENESS: f32 = 0.3;
 }
+
+/// Fitting gloves to fingers.
+pub mod gloves {
+    /// Cloth on a hand that was made closer to the skin than this, in metres, is a glove.
+    pub const MAX_CLEARANCE: f32 = 0.012;
+    /// The least distance of a glove from the skin, in metres.
+    pub const MIN_CLEARANCE: f32 = 0.002;
+    /// How far under and over a point its finger is sought, in metres. It is about a finger's width.
+    pub const SEARCH_DISTANCE: f32 = 0.018;
+    /// The least cosine between the normals of the glove and of the skin under it.
+    pub const MIN_FACING_COSINE: f32 = 0.2;
+    /// The most that a point moves in one round, in metres. Its normal is measured again after that.
+    pub const MAX_PUSH: f32 = 0.004;
+    /// The number of rounds.
+    pub const ROUNDS: usize = 4;
+    /// The least cosine of the angle by which the pushes may turn a face.
+    pub const MIN_TURN_COSINE: f32 = 0.9;
+    /// How often the faces that have turned further are evened out, after each round.
+    pub const UNCRUMPLE_ROUNDS: usize = 6;
+}

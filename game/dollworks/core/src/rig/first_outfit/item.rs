@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 /// Something that a character's own model wears or holds.
 #[non_exhaustive]
-pub struct FirstItem {
+pub struct OwnItem {
     /// What it is.
     pub kind: ItemKind,
     /// The name that a look knows it by: that of its kind in lower case, or of a prop's mesh.
@@ -26,7 +26,7 @@ pub struct FirstItem {
     skins: OnceLock<Vec<Skin>>,
 }
 
-impl FirstItem {
+impl OwnItem {
     /// An item with no surfaces yet.
     pub(super) fn new(rig: &Rig, label: Label) -> Self {
         Self {

@@ -15,7 +15,7 @@ mod tests;
 mod unnamed;
 mod words;
 
-pub use item::FirstItem;
+pub use item::OwnItem;
 pub use kind::{Correction, ItemKind};
 
 use super::{bones::Rig, names};
@@ -26,7 +26,7 @@ use figure::Figure;
 #[derive(Default)]
 pub struct FirstOutfit {
     /// The items, in the order of their kinds. Only a hand can have several.
-    pub items: Vec<FirstItem>,
+    pub items: Vec<OwnItem>,
     /// The body's bare skin. `None` for a model that is no skinned humanoid.
     pub skin: Option<BareSkin>,
     /// The point between the body's eyes, in the bind pose, in model space, if they can be found.
@@ -60,7 +60,7 @@ impl FirstOutfit {
         labels.sort_unstable();
         labels.dedup();
         let mut outfit = Self {
-            items: (labels.iter().map(|&label| FirstItem::new(rig, label))).collect(),
+            items: (labels.iter().map(|&label| OwnItem::new(rig, label))).collect(),
             skin: sorted.skin,
             eyes: eyes::find(rig, &figure, &sorted.labels),
             unknown_corrections: sorted.unknown_corrections,

@@ -49,9 +49,14 @@ pub(super) fn is_same(colour: Vec3, skin: Vec3) -> bool {
     const MAX_HUE_ANGLES: [f32; 2] = [0.25, 0.1];
     /// How far from grey a colour is at least, as a fraction of how far the skin is.
     const MIN_SATURATION_RATIO: f32 = 0.5;
+    /// Skin that is nearer to grey than this has no hue to compare.
+    const MAX_GREY_TINT: f32 = 0.015;
 
     let from_grey = |colour: Vec3| (colour / colour.sum()).add_scalar(-1.0 / 3.0);
     let [tint, skin_tint] = [colour, skin].map(from_grey);
+    if skin_tint.norm() < MAX_GREY_TINT {
+        return is_like(colour, skin);
+    }
     let is_yellower = skin_tint.cross(&tint).sum() > 0.0;
     is_like(colour, skin)
         && tint.norm() >= MIN_SATURATION_RATIO * skin_tint.norm()

@@ -72,6 +72,7 @@ pub(super) fn sort(rig: &Rig, figure: &Figure) -> Sorted {
         unnamed::sort(rig, figure, skin.colour, &mut kinds);
     }
     keep_gloves_on(figure, &mut kinds);
+    join_scalp_to_hair(rig, figure, &mut kinds);
 
     let mut labels: Vec<_> = (kinds.iter().zip(&figure.faces))
         .map(|(kind, face)| Label::of(rig, (*kind)?, face.surface))
@@ -197,6 +198,23 @@ fn keep_gloves_on(figure: &Figure, kinds: &mut Kinds) {
         for face in gloves {
             kinds[face] = Some(ItemKind::Body);
         }
+    }
+}
+
+/// Gives the hair a skinned "cap" that lies under it. That is what modellers call the painted scalp
+/// on which strands are laid.
+fn join_scalp_to_hair(rig: &Rig, figure: &Figure, kinds: &mut Kinds) {
+    let is_cap: Vec<bool> = (rig.skins.iter())
+        .map(|skin| {
+            let words = names::words(&rig.bones[skin.mesh_node].name);
+            !skin.has_no_skin_weights && words.iter().any(|word| word == "cap")
+        })
+        .collect();
+    let cap = figure
+        .faces_where(|index, face| kinds[index] == Some(ItemKind::Hat) && is_cap[face.surface]);
+    let hair = figure.faces_where(|index, _| kinds[index] == Some(ItemKind::Hair));
+    if figure.measure(&cap).top < figure.measure(&hair).top {
+        unnamed::set_all(kinds, &cap, ItemKind::Hair);
     }
 }
 

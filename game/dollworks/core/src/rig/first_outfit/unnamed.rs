@@ -39,7 +39,11 @@ pub(super) fn sort(rig: &Rig, figure: &Figure, skin: Vec3, kinds: &mut Kinds) {
     let Some(head) = BareHead::measure(figure, &bare) else {
         return;
     };
-    let has_skin = skin_colour::is_warm(skin) || is_coloured_skin(figure, skin, &bare);
+    // A model with shoes or a garment by name is a dressed person, whatever colour its skin is.
+    let has_named_clothes = (kinds.iter().flatten())
+        .any(|kind| matches!(kind, ItemKind::Top | ItemKind::Trousers | ItemKind::Shoes));
+    let has_skin =
+        has_named_clothes || skin_colour::is_warm(skin) || is_coloured_skin(figure, skin, &bare);
 
     keep_brows_on(rig, figure, &head, kinds);
     if !has_skin {
@@ -68,10 +72,25 @@ pub(super) fn sort(rig: &Rig, figure: &Figure, skin: Vec3, kinds: &mut Kinds) {
             }
         }
     }
+    join_cuffs_to_trousers(figure, &cloth, kinds);
     keep_underwear_on(figure, &cloth, kinds);
     keep_head_without_hair(figure, &head, &cloth, kinds);
     join_pockets_to_pack(figure, &cloth, kinds);
     join_trimmings_to_clothes(figure, kinds);
+}
+
+/// Gives trousers the loose pieces of cloth round the shins that have turned out to be no shoes.
+fn join_cuffs_to_trousers(figure: &Figure, cloth: &[usize], kinds: &mut Kinds) {
+    if !kinds.contains(&Some(ItemKind::Trousers)) {
+        return;
+    }
+    let mut open = cloth.to_vec();
+    open.retain(|&face| kinds[face].is_none());
+    for piece in figure.pieces(&open) {
+        if figure.measure(&piece).share(&[Shin]) > 1.0 - MIN_REGION_SHARE {
+            set_all(kinds, &piece, ItemKind::Trousers);
+        }
+    }
 }
 
 /// Gives a barefoot body the vest and the shorts that are in one piece with its skin. A base mesh that

@@ -63,9 +63,9 @@ impl<'a> DressedBody<'a> {
 
         let mut items = Vec::new();
         for (item, triangles) in item_triangles.iter().enumerate() {
-            let first_item = &outfit.items[item];
-            if first_item.kind.may_replace_skin()
-                && !first_item.is_prop()
+            let own_item = &outfit.items[item];
+            if own_item.kind.may_replace_skin()
+                && !own_item.is_prop()
                 && let Some(query) = MeshQuery::new(&mesh.points, triangles)
             {
                 items.push(ItemSurface { item, query });

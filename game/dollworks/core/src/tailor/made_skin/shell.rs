@@ -23,7 +23,9 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 const CLOTH_THICKNESS: f32 = 0.006;
 /// How far it is under the real skin where the two overlap, in metres.
 const OVERLAP_DEPTH: f32 = 0.0015;
-/// The length of the rays that look for cloth, in metres.
+/// Cloth that is further than this from a vertex, in metres, is on another part of the body.
+const MAX_CLOTH_GAP: f32 = 0.2;
+/// The length of the rays that measure the girth, in metres.
 const MAX_CLOTH_DISTANCE: f32 = 0.5;
 
 /// The fraction of a shell's rings that are tighter than its girth.
@@ -110,7 +112,7 @@ impl ShellVertex {
             distances: MIN_RADIUS * usual_radius..end,
         };
         let skin = body.skin_exit(&ray_to(MAX_SKIN_RADIUS * usual_radius), ring.part);
-        let cloth = body.cloth_exit(&ray_to(usual_radius + MAX_CLOTH_DISTANCE));
+        let cloth = body.cloth_exit(&ray_to(usual_radius + MAX_CLOTH_GAP));
         if let Some(skin) = skin {
             vertex.radius = skin.distance - OVERLAP_DEPTH;
             vertex.is_pinned = true;

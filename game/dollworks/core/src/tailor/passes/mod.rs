@@ -5,6 +5,7 @@
 //! A `Cloth` is an item while it is tailored for its wearer. Its `Pattern` is the item as it was
 //! made.
 
+mod gloves;
 mod hems;
 mod push_out;
 mod small_pieces;
@@ -14,6 +15,7 @@ mod stride_room;
 mod take_in;
 mod weight_transfer;
 
+pub use gloves::fit_gloves;
 pub use hems::slide_hems_back;
 pub use push_out::push_out_of_skin;
 pub use small_pieces::{reseat_embedded_pieces, restore_small_pieces};

@@ -1,13 +1,13 @@
 //! Decides which items of a body's first outfit a look keeps on. The first outfit is the hair,
 //! clothes and props that the body's own model comes with.
 //!
-//! A slot with no item shows the first item of its kind, unless its First Item setting names
+//! A slot with no item shows the own item of its kind, unless its Own Item setting names
 //! another, or `none`. A kind that has no slot always shows.
 
 use super::{
-    first_item_name::{FirstItemName, NONE, OWN},
     loading::LookItems,
     names::same_name,
+    own_item_name::{NONE, OWN, OwnItemName},
     pending::SlotChoice,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
@@ -23,12 +23,12 @@ use crate::{
     skeleton::Skeleton,
     text,
 };
-use dollworks_core::rig::{FirstItem, ItemKind, Rig};
+use dollworks_core::rig::{ItemKind, OwnItem, Rig};
 use fyrox::{resource::model::ModelResource, scene::graph::Graph};
 use std::sync::Arc;
 
 /// The first outfit of one character's body.
-pub(super) struct FirstItems {
+pub(super) struct OwnItems {
     rig: Arc<Rig>,
     /// The body's file. A body that was made in code has none, and so cannot drop or lend its items.
     model: Option<ModelResource>,
@@ -43,11 +43,11 @@ pub(super) struct KeptItems {
     pub kept: Vec<KeptItem>,
     /// Those that are in slots.
     pub in_slots: LookItems,
-    /// The slots whose first item has been taken off, with nothing in its place.
+    /// The slots whose own item has been taken off, with nothing in its place.
     pub bare_slots: Vec<Slot>,
 }
 
-impl FirstItems {
+impl OwnItems {
     pub fn of(graph: &Graph, host: &Skeleton) -> Self {
         let is_visible = |&mesh: &usize| is_visible_within(graph, host.nodes[mesh], host.root());
         let items = &host.rig.first_outfit().items;
@@ -60,7 +60,7 @@ impl FirstItems {
         }
     }
 
-    fn item(&self, index: usize) -> &FirstItem {
+    fn item(&self, index: usize) -> &OwnItem {
         &self.rig.first_outfit().items[index]
     }
 
@@ -78,7 +78,7 @@ impl FirstItems {
     fn name_of(&self, index: usize) -> String {
         let item = self.item(index);
         let is_usual = self.of_kind(Some(item.kind)).next() == Some(index);
-        let name = FirstItemName {
+        let name = OwnItemName {
             lender: None,
             item: if is_usual { "" } else { &item.name },
         };
@@ -87,23 +87,57 @@ impl FirstItems {
 
     /// The body's item that a slot asks for, if it has no other item.
     fn wanted_by(&self, settings: &SlotSettings) -> Option<usize> {
-        let mut candidates = self.of_kind(settings.kind());
-        match settings.first_item.trim() {
-            _ if settings.item.is_some() => None,
-            "" => candidates.next(),
-            name => {
-                let named = self.rig.first_outfit().index_of(name);
-                candidates.find(|&index| Some(index) == named)
+        if settings.item.is_some() {
+            return None;
+        }
+        self.find(settings.kind()?, settings.own_item.trim())
+    }
+
+    /// Finds an available item of a kind by its name. No name, or that of the kind, finds the usual one.
+    fn find(&self, kind: ItemKind, name: &str) -> Option<usize> {
+        let mut candidates = self.of_kind(Some(kind));
+        if name.is_empty() || same_name(name, kind.as_ref()) {
+            return candidates.next();
+        }
+        let named = self.rig.first_outfit().index_of(name);
+        candidates.find(|&index| Some(index) == named)
+    }
+
+    /// Marks those of a look's items that are the body's own. A prop that is put away is loaded from
+    /// the body's file, as a borrowed one is.
+    pub fn mark_own(&self, items: &mut [WornItem]) {
+        for worn in items {
+            let index = self.rig.first_outfit().index_of(&worn.own_item);
+            if let Some(index) = index.filter(|index| self.available.contains(index))
+                && Some(&worn.model) == self.model.as_ref()
+            {
+                self.label_as_own(index, worn);
             }
         }
+    }
+
+    fn label_as_own(&self, index: usize, worn: &mut WornItem) {
+        let words = self.item(index).name.replace('_', " ");
+        worn.name = self.name_of(index);
+        worn.display_name = text::capitalised(&format!("{OWN} {words}"));
+        worn.comes_with_body = true;
     }
 
     /// Makes a slot's choice say what this body can do. Returns a problem if it asks for an item that
     /// the body lacks, and the slot then shows the usual one. `subject` is the character's name.
     pub fn settle(&self, choice: &mut SlotChoice, subject: &str) -> Option<Problem> {
+        if choice.yields_to_own_item && self.of_kind(choice.settings.kind()).next().is_some() {
+            choice.clear();
+        }
+
         let settings = &mut choice.settings;
-        // The body's own item stays where it is in the model, unless it has to go on the back.
-        if settings.item == self.model && !settings.first_item.is_empty() {
+        // The body's own item stays where it is in the model, unless it has to go on the back. One
+        // that is hidden there, and has been picked up, is worn as a borrowed one.
+        let is_available = |kind| self.find(kind, &settings.own_item).is_some();
+        if settings.item == self.model
+            && !settings.own_item.is_empty()
+            && settings.kind().is_some_and(is_available)
+        {
             settings.item = None;
         }
         if settings.item.is_some() {
@@ -112,20 +146,20 @@ impl FirstItems {
 
         if let Some(index) = self.wanted_by(settings) {
             if self.name_of(index) == OWN {
-                settings.first_item.clear();
+                settings.own_item.clear();
             }
             if settings.is_put_away && self.item(index).kind.is_in_hand() && self.model.is_some() {
                 settings.item.clone_from(&self.model);
-                settings.first_item.clone_from(&self.item(index).name);
+                settings.own_item.clone_from(&self.item(index).name);
             }
             return None;
         }
-        let is_bare = same_name(&settings.first_item, NONE);
+        let is_bare = same_name(&settings.own_item, NONE);
         if is_bare && self.of_kind(settings.kind()).next().is_some() {
             return None;
         }
 
-        let name = std::mem::take(&mut settings.first_item);
+        let name = std::mem::take(&mut settings.own_item);
         (!is_bare && !name.trim().is_empty()).then(|| {
             let outfit = self.rig.first_outfit();
             let message = match outfit.index_of(&name) {
@@ -193,16 +227,13 @@ impl FirstItems {
         };
         let item = self.item(index);
         let name = self.name_of(index);
-        let display_name = text::capitalised(&format!("{OWN} {}", item.name.replace('_', " ")));
         items.loaded.push(LoadedItem {
             covered,
-            ..LoadedItem::new(ItemSettings::of_first_item(id, &name, item), model)
+            ..LoadedItem::new(ItemSettings::of_own_item(id, &name, item), model)
         });
-        items.worn.push(WornItem {
-            covered,
-            display_name,
-            comes_with_body: true,
-            ..WornItem::of_first_item(slot, name, model, item)
-        });
+        let mut worn = WornItem::of_own_item(slot, name, model, item);
+        worn.covered = covered;
+        self.label_as_own(index, &mut worn);
+        items.worn.push(worn);
     }
 }

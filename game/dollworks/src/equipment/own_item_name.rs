@@ -10,7 +10,7 @@
 
 use super::names::{key, same_name};
 
-/// The name of no item at all. It is also the value of a slot's First Item that takes that off.
+/// The name of no item at all. It is also the value of a slot's Own Item that takes that off.
 pub(super) const NONE: &str = "none";
 /// Stands for the wearer, in place of a character's name.
 pub(super) const OWN: &str = "own";
@@ -18,14 +18,14 @@ pub(super) const OWN: &str = "own";
 const SEPARATOR: char = '/';
 
 /// A name, taken apart.
-pub(super) struct FirstItemName<'a> {
+pub(super) struct OwnItemName<'a> {
     /// The character that lends the item, or `None` for the wearer.
     pub lender: Option<&'a str>,
     /// The item's name in the first outfit, or [`NONE`]. It is empty for the slot's usual one.
     pub item: &'a str,
 }
 
-impl<'a> FirstItemName<'a> {
+impl<'a> OwnItemName<'a> {
     pub fn parse(name: &'a str) -> Self {
         let (owner, item) = name.split_once(SEPARATOR).unwrap_or((name, ""));
         if same_name(name, NONE) {
