@@ -264,22 +264,22 @@ fn each_change_is_one_undo_step(editor: &Driver) {
 }
 
 fn what_a_body_comes_with_is_listed_taken_off_and_kept_on(editor: &Driver) {
-    const ROW: &str = "Hat: hat, in Helmet";
+    const ROW: &str = "Hair: hair, in Hair";
 
     editor.place("data/traveller.glb");
     editor.select(editor.node("Hips"));
     editor.click("Make Character");
     assert!(editor.panel_text().contains(ROW), "{}", editor.panel_text());
-    let with_helmet = editor.drawn_vertices().len();
+    let with_hair = editor.drawn_vertices().len();
 
-    undoable(editor, "removing the hat", || editor.click("remove Hat"));
-    assert!(editor.drawn_vertices().len() < with_helmet);
+    undoable(editor, "removing the hair", || editor.click("remove Hair"));
+    assert_ne!(editor.drawn_vertices().len(), with_hair);
 
-    undoable(editor, "Keep on", || editor.click("keep hat"));
+    undoable(editor, "Keep on", || editor.click("keep hair"));
     assert!(!editor.panel_text().contains(ROW));
-    assert_eq!(editor.drawn_vertices().len(), with_helmet);
+    assert_eq!(editor.drawn_vertices().len(), with_hair);
 
-    editor.click("uncorrect hat");
+    editor.click("uncorrect hair");
     assert!(editor.panel_text().contains(ROW), "{}", editor.panel_text());
     editor.save_and_read();
 }

@@ -82,22 +82,24 @@ impl Feet {
         let feet = [Role::LeftFoot, Role::RightFoot]
             .map(|role| skeleton.nodes[skeleton.rig.humanoid.bone(role).unwrap()]);
 
+        // The body's own feet are watched, and those stand on the soles of its shoes.
+        let floor = floor + dollworks::tooling::lift_offset(&graph[skeleton.root()]).y;
+
         let mut surfaces = Vec::new();
         let mut top = floor;
-        // A character stands on the soles of its shoes, so what it wears is watched too.
-        for (node, mesh) in graph.traverse_iter(skeleton.root()) {
-            let Some(mesh) = mesh.cast::<Mesh>() else {
+        // A skeleton's nodes are all of its model's, meshes too.
+        for &node in &skeleton.nodes {
+            let Some(mesh) = graph[node].cast::<Mesh>() else {
                 continue;
             };
             for (index, surface) in mesh.surfaces().iter().enumerate() {
                 if surface.bones().is_empty() {
                     continue;
                 }
-                // A skeleton's nodes are all of its model's, meshes too.
-                if skeleton.nodes.contains(&node) {
-                    let vertices = world_vertices(graph, mesh, surface);
-                    top = vertices.iter().map(|vertex| vertex.y).fold(top, f32::max);
-                }
+                top = world_vertices(graph, mesh, surface)
+                    .iter()
+                    .map(|vertex| vertex.y)
+                    .fold(top, f32::max);
                 surfaces.push(WatchedSurface {
                     mesh: node,
                     index,
