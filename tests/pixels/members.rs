@@ -61,7 +61,7 @@ fn a_member_looks_like_its_character(world: &mut World) {
 }
 
 fn a_member_that_comes_dressed_looks_like_its_character(world: &mut World) {
-    for look in ["", "; hair=none; pants=none"] {
+    for look in ["hair=own", "hair=none; pants=none"] {
         clear_scene(world);
         let traveller = tests::stored::fixture("faults/traveller.glb");
         let (crowd, member) = crowd_of_one(world, traveller, look);
