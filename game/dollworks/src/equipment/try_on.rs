@@ -235,19 +235,23 @@ impl Fitting {
 
     /// The slot that the part would be in, by the bone that holds it, its path, or what it covers.
     fn slot(&self, host: &Skeleton, fit: &Fit) -> Option<Slot> {
-        let outfit = (!self.options.own_item.is_empty()).then(|| fit.part.first_outfit());
-        let kind = match (&fit.held, outfit) {
-            (Some(held), _) => match host.rig.humanoid.role(held.bone)? {
+        if let Some(held) = &fit.held {
+            let kind = match host.rig.humanoid.role(held.bone)? {
                 Role::RightHand => ItemKind::RightHand,
                 Role::LeftHand => ItemKind::LeftHand,
                 Role::Head if held.is_hat => ItemKind::Hat,
                 Role::Head => ItemKind::Glasses,
                 _ => return None,
-            },
-            (None, Some(outfit)) => outfit.items[outfit.index_of(&self.options.own_item)?].kind,
-            (None, None) => return Some(sorting::likely_slot(&fit.part, Path::new(&self.name))),
-        };
-        Some(Slot::usual_for(kind))
+            };
+            return Some(Slot::usual_for(kind));
+        }
+        if self.options.own_item.is_empty() {
+            return Some(sorting::likely_slot(&fit.part, Path::new(&self.name)));
+        }
+
+        let outfit = fit.part.first_outfit();
+        let index = outfit.index_of(&self.options.own_item)?;
+        Some(Slot::usual_for(outfit.items[index].kind))
     }
 }
 

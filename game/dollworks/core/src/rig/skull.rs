@@ -211,11 +211,15 @@ fn first_guess_at_centre(triangles: &HeadTriangles) -> Option<Vec3> {
     Some(centre)
 }
 
+/// Indexes triangles for ray casts. `None` if there are none, or if a corner is not finite.
 fn ray_target(triangles: &[[Vec3; 3]]) -> Option<TriMesh> {
-    let corners = triangles.as_flattened().iter();
-    let points = corners.map(|&corner| math::is_finite(&corner).then(|| corner.into()));
+    let corners = triangles.as_flattened();
+    if !corners.iter().all(math::is_finite) {
+        return None;
+    }
+    let points = corners.iter().map(|&corner| corner.into());
     let indices = (0..triangles.len() as u32).map(|face| [3 * face, 3 * face + 1, 3 * face + 2]);
-    TriMesh::new(points.collect::<Option<_>>()?, indices.collect()).ok()
+    TriMesh::new(points.collect(), indices.collect()).ok()
 }
 
 /// Which of a ray's exits from the skin is the scalp. Those far inside are of other pieces, such as

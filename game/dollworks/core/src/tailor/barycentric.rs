@@ -113,3 +113,24 @@ pub fn area_vector(points: &[Vec3], triangle: &[u32; 3]) -> Vec3 {
 pub fn face_normal(points: &[Vec3], triangle: &[u32; 3]) -> Option<Vec3> {
     math::direction(area_vector(points, triangle) * AREA_MAGNIFICATION)
 }
+
+/// Returns each point's normal, as the sum of the area vectors round it. It is not normalised.
+pub fn point_normals(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    let mut normals = vec![Vec3::zeros(); points.len()];
+    for triangle in triangles {
+        let face = area_vector(points, triangle);
+        for &corner in triangle {
+            normals[corner as usize] += face;
+        }
+    }
+    normals
+}
+
+/// Returns each point's unit normal, or zero for a point with no area round it.
+pub fn unit_point_normals(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    let mut normals = point_normals(points, triangles);
+    for normal in &mut normals {
+        *normal = math::direction(*normal * AREA_MAGNIFICATION).unwrap_or_default();
+    }
+    normals
+}

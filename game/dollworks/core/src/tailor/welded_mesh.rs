@@ -6,7 +6,7 @@
 
 use super::{
     anatomy::Anatomy,
-    barycentric::{BarycentricPoint, area_vector},
+    barycentric::{BarycentricPoint, area_vector, point_normals},
     body_part::{BodyPart, PartWeights},
     grid::cell,
     skin_weights::{BoneRef, SkinWeights},
@@ -128,14 +128,7 @@ impl WeldedMesh {
 
     /// Returns each point's normal, as the sum of the area vectors round it. It is not normalised.
     pub fn normals(&self) -> Vec<Vec3> {
-        let mut normals = vec![Vec3::zeros(); self.points.len()];
-        for triangle in &self.triangles {
-            let face = area_vector(&self.points, triangle);
-            for &corner in triangle {
-                normals[corner as usize] += face;
-            }
-        }
-        normals
+        point_normals(&self.points, &self.triangles)
     }
 
     /// Returns the locations at which to test the mesh against another: first each of its points,

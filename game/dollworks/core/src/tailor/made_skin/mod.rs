@@ -11,11 +11,7 @@ mod dressed_body;
 mod outline;
 mod shell;
 
-use super::{
-    anatomy::Anatomy,
-    barycentric::{AREA_MAGNIFICATION, area_vector},
-    rebuild::bind_vertex,
-};
+use super::{anatomy::Anatomy, barycentric::unit_point_normals, rebuild::bind_vertex};
 use crate::{
     math::{self, Vec3},
     mesh::{Extra, Geometry, Vertex},
@@ -57,7 +53,8 @@ pub(super) fn make(anatomy: &Anatomy) -> Option<MadeSkin> {
         let triangles = shell.triangles();
 
         let first_vertex = geometry.vertices.len() as u32;
-        for (source, normal) in shell.vertices.iter().zip(normals(&points, &triangles)) {
+        let normals = unit_point_normals(&points, &triangles);
+        for (source, normal) in shell.vertices.iter().zip(normals) {
             let normal = math::direction(normals_to_mesh * normal).unwrap_or(Vec3::y());
             let mut vertex = Vertex {
                 position: math::point(&form_to_mesh, source.position()),
@@ -109,18 +106,4 @@ fn middle_of(geometry: &Geometry, triangle: usize) -> (Vertex, Option<Extra>) {
         ..Vertex::default()
     };
     (vertex, geometry.extras.get(corners[0]).copied())
-}
-
-/// The unit normal of each point.
-fn normals(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
-    let mut sums = vec![Vec3::zeros(); points.len()];
-    for triangle in triangles {
-        for &corner in triangle {
-            sums[corner as usize] += area_vector(points, triangle) * AREA_MAGNIFICATION;
-        }
-    }
-    (sums
-        .into_iter()
-        .map(|sum| math::direction(sum).unwrap_or_default()))
-    .collect()
 }

@@ -9,7 +9,7 @@
 use crate::{
     math::{self, Vec3},
     tailor::{
-        barycentric::{AREA_MAGNIFICATION, BarycentricPoint, face_normal},
+        barycentric::{BarycentricPoint, face_normal, unit_point_normals},
         body_part::PartKind,
         cloth::Cloth,
         dress_form::DressForm,
@@ -36,7 +36,7 @@ pub fn fit_gloves(cloth: &mut Cloth, pattern: &Pattern) {
 
     let unpushed = cloth.mesh.points.clone();
     for _ in 0..tuning::ROUNDS {
-        let normals = unit_normals(cloth);
+        let normals = unit_point_normals(&cloth.mesh.points, &cloth.mesh.triangles);
         let mut pushes = vec![0.0_f32; normals.len()];
         for location in &locations {
             let position = location.interpolate(&cloth.mesh.points);
@@ -56,7 +56,7 @@ pub fn fit_gloves(cloth: &mut Cloth, pattern: &Pattern) {
         uncrumple(&mut cloth.mesh, &unpushed);
     }
 
-    let normals = unit_normals(cloth);
+    let normals = unit_point_normals(&cloth.mesh.points, &cloth.mesh.triangles);
     for point in (0..normals.len()).filter(|&point| clearances[point].is_some()) {
         if let Some(skin) = skin_along(&cloth.form, cloth.mesh.points[point], normals[point]) {
             let weights = cloth.form.mesh.weights_at(&skin.location);
@@ -100,12 +100,6 @@ fn glove_clearances(pattern: &Pattern) -> Vec<Option<f32>> {
         .into_iter()
         .enumerate()
         .map(clearance)
-        .collect()
-}
-
-fn unit_normals(cloth: &Cloth) -> Vec<Vec3> {
-    let normals = cloth.mesh.normals().into_iter();
-    (normals.map(|normal| math::direction(normal * AREA_MAGNIFICATION).unwrap_or_default()))
         .collect()
 }
 
